@@ -32,6 +32,8 @@ add_library(gdrlab-framework STATIC
   diagnosis/topology.cpp
   node/capability.cpp
   node/operations.cpp
+  node/package_name.cpp
+  node/node.cpp
   node/recording_node.cpp
   report/diagnosis.cpp
   report/findings.cpp

@@ -3,6 +3,10 @@ distribution: debian
 suite: bookworm
 components: [main, contrib, non-free, non-free-firmware]
 keyring: /usr/share/keyrings/debian-archive-keyring.gpg
+sources: # the suites behind names such as driver/previous
+  previous: bookworm-backports # it has the driver's release before
+  backports: bookworm-backports
+  next-release: trixie
 packages:
   - apt
   - dkms

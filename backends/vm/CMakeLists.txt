@@ -10,10 +10,14 @@ add_library(gdrlab-vm STATIC
   guest/vm_node.cpp
   image/image.cpp
   image/kit.cpp
+  image/secure_boot.cpp
+  image/silicon.cpp
+  image/user_image.cpp
   machine/config_space.cpp
   machine/pci_layout.cpp
   machine/profile.cpp
   offload/block_device.cpp
+  offload/compiler_cache.cpp
   offload/guest_disk.cpp
   offload/offloader.cpp
   offload/outcome.cpp
@@ -25,6 +29,7 @@ add_library(gdrlab-vm STATIC
   packages/host_apt.cpp
   packages/package.cpp
   packages/stand_ins.cpp
+  packages/supplier.cpp
   qemu/accelerator.cpp
   qemu/console.cpp
   qemu/domain.cpp

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "backends/vm/image/secure_boot.h"
+#include "backends/vm/image/user_image.h"
 #include "backends/vm/packages/host_apt.h"
 #include "backends/vm/packages/stand_ins.h"
 #include "backends/vm/preflight.h"
@@ -21,7 +23,15 @@ MachineProfile profile_of(const std::string& machine) {
 class VmBackend : public Backend {
  public:
   VmBackend(BackendOptions options, Progress& progress)
-      : options_(std::move(options)), progress_(progress), recipe_(load_recipe(options_.release)) {
+      : options_(std::move(options)),
+        progress_(progress),
+        user_image_(options_.image.empty() ? std::nullopt
+                                           : std::optional(UserImage(options_.image))),
+        recipe_(user_image_ ? user_image_->recipe() : load_recipe(options_.release)) {
+    if (options_.mirror.empty() && recipe_.distribution != "debian") {
+      throw InputError(
+          fmt::format("name a mirror of {}'s archive with --mirror", recipe_.source.origin));
+    }
     // It becomes a word in sources.list.
     if (!options_.mirror.empty() && !RE2::FullMatch(options_.mirror, R"([a-z+]+:/[^\s#"\[\]]+)")) {
       throw InputError(
@@ -37,8 +47,8 @@ class VmBackend : public Backend {
   [[nodiscard]] std::string distribution() const override { return recipe_.distribution; }
 
   [[nodiscard]] Capabilities capabilities(const std::string& machine) const override {
-    Capabilities all{Capability::destructive, Capability::reboot, Capability::power,
-                     Capability::two_nodes, Capability::peer_counters};
+    Capabilities all{Capability::destructive, Capability::reboot,        Capability::power,
+                     Capability::two_nodes,   Capability::peer_counters, Capability::cable};
     if (profile_of(machine).has_nvswitch()) all.insert(Capability::nvswitch);
     return all;
   }
@@ -49,8 +59,10 @@ class VmBackend : public Backend {
     open_archive();
     cache_->prune(Cache::default_limit);
     hypervisor_.emplace();
-    image_ = obtain_image(*cache_, *archive_, recipe_, progress_);
+    image_ = user_image_ ? user_image_->import(*cache_, progress_)
+                         : obtain_image(*cache_, *archive_, recipe_, progress_);
 
+    silicon_.emplace(*cache_, progress_, *archive_, image_);
     const auto no_kvm = kvm_obstacle(*hypervisor_, *cache_, image_.kernel());
     if (options_.offload.value_or(no_kvm.has_value())) offloader_.emplace(*cache_, progress_);
     if (no_kvm) {
@@ -58,11 +70,12 @@ class VmBackend : public Backend {
                                 offloader_ ? "Their module builds run on the host."
                                            : "Without offload, one driver build takes hours."));
     }
-    host_.emplace(Host{*cache_, progress_, *hypervisor_, *archive_,
+    host_.emplace(Host{*cache_, progress_, *hypervisor_, *archive_, *supplier_, *silicon_,
                        offloader_ ? &*offloader_ : nullptr,
                        no_kvm ? Accelerator::tcg : Accelerator::kvm});
 
-    Platform platform{"vm", options_.release, image_.kernel_release, name_of(host_->accelerator)};
+    Platform platform{"vm", recipe_.source.suite, image_.kernel_release,
+                      name_of(host_->accelerator)};
     for (const auto& package : image_.packages) platform.packages.insert(package.record());
     return platform;
   }
@@ -71,16 +84,27 @@ class VmBackend : public Backend {
     Strings names;
     for (const auto& package : image_.packages) names.push_back(package.field("Package"));
     if (packages.empty()) return names;
-    for (const auto& package : archive_->resolve(
-             packages, with_recommends, as_dpkg_status(image_.packages), Origin::candidate)) {
-      names.push_back(package.field("Package"));
+    try {
+      for (const auto& package : supplier_
+                                     ->order(packages, with_recommends,
+                                             as_dpkg_status(image_.packages), Origin::candidate)
+                                     .packages) {
+        names.push_back(package.field("Package"));
+      }
+    } catch (const Unmet&) {  // The scenario will be skipped, or have the driver by then.
     }
     return names;
   }
 
   std::unique_ptr<Testbed> lend(const TestbedRequest& request) override {
     StateCache states(host_.value(), image_);
-    const Kit kit(*cache_, progress_, image_, lay_out(profile_of(request.machine)));
+    const MachineProfile profile = profile_of(request.machine);
+    std::optional<Uefi> uefi;
+    if (profile.secure_boot) {
+      uefi = secure_boot_firmware(
+          *cache_, *archive_, {silicon_->keys() / "silicon.der", silicon_->keys() / "owner.der"});
+    }
+    const Kit kit(*cache_, *silicon_, image_, lay_out(profile), uefi);
     return std::make_unique<VmTestbed>(*host_, states, kit, request);
   }
 
@@ -88,21 +112,32 @@ class VmBackend : public Backend {
   void open_archive() {
     ArchiveSource source = recipe_.source;
     source.mirror = options_.mirror.empty() ? host_mirror() : options_.mirror;
+    if (source.with_updates) {
+      source.security_mirror =
+          recipe_.distribution == "debian" ? host_security_mirror() : source.mirror;
+    }
     const Progress::Task task(progress_, "fetch and verify the package index");
     archive_.emplace(*cache_, source, stand_in_repository(*cache_, data_path("fixtures/packages")),
-                     Overrides{options_.candidates, options_.repositories, options_.locked});
+                     Overrides{options_.candidates, options_.repositories, options_.locked},
+                     [&](Archive& archive, const auto& packages) {
+                       Supplier(archive, *cache_, progress_, recipe_.suites).search(packages);
+                     });
+    supplier_.emplace(*archive_, *cache_, progress_, recipe_.suites);
   }
 
   BackendOptions options_;
   Progress& progress_;
+  std::optional<UserImage> user_image_;
   Recipe recipe_;
 
   // Made by prepare().
   std::optional<Cache> cache_;
   std::optional<Archive> archive_;
+  std::optional<Supplier> supplier_;
   std::optional<Hypervisor> hypervisor_;
   std::optional<Offloader> offloader_;
   Image image_;
+  std::optional<Silicon> silicon_;
   std::optional<Host> host_;
 };
 

@@ -21,7 +21,8 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const Kit& kit,
       const State state = states.reach(request.machine, kit, node);
       const Progress::Task task(host.progress, "restore the " + node.name);
       return std::make_unique<VmNode>(
-          host, Seat{i + 1, node.log_folder, {ends.at(i), ends.at(1 - i)}, node.origin}, state);
+          host, Seat{i + 1, node.log_folder, {ends.at(i), ends.at(1 - i)}, node.origin, kit.uefi()},
+          state);
     }));
   }
   for (auto& node : pending) nodes_.push_back(node.get());

@@ -37,7 +37,7 @@ std::unique_ptr<Backend> Bench::make_backend(const Options& options) {
   try {
     return options.make_backend(chosen, progress);
   } catch (const InputError& error) {
-    if (options.release || !upload_.release) throw;
+    if (options.release || !upload_.release || !chosen.image.empty()) throw;
     throw InputError(std::string(error.what()) + "\nThe .changes file is for " + release_ +
                      "; --release overrides that.");
   }

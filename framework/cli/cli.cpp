@@ -82,9 +82,14 @@ class CommandLine {
     BackendOptions& backend = options_.backend;
     command.add_option("--backend", options_.backend_name, "Where nodes come from")
         ->check(CLI::IsMember(names));
-    command.add_option(
+    auto* release = command.add_option(
         "--release", options_.release,
         "The guests' release; the default is the .changes file's, or " + backend.release);
+    command
+        .add_option("--image", backend.image,
+                    "Your own Debian or Ubuntu cloud image, for the guests")
+        ->type_name("QCOW2")
+        ->excludes(release);
     add_repeatable(command, "--package", options_.packages, "DEB|CHANGES|DIR",
                    "Install these in place of the archive's");
     add_repeatable(command, "--repo", backend.repositories, "LINE",

@@ -23,6 +23,8 @@ struct BackendOptions {
   Strings repositories;  ///< Lines of a sources.list.
 
   std::set<PackageRecord> locked;  ///< If there are any, no other package may be used.
+
+  std::string image;  ///< The user's own, which takes the release's place.
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>(const BackendOptions&, Progress&)>;

@@ -38,6 +38,12 @@ Options locked(Options options, const std::optional<RunResult>& lock) {
   if (!options.release) options.release = lock->platform.release;
   options.backend.locked = lock->platform.packages;
   const bool choose = options.patterns.empty() && options.tags.empty() && options.packages.empty();
+  // A user's image tells no checksums. It is for the user to give the same one again.
+  if (std::erase_if(options.backend.locked, [](const auto& each) { return each.sha256.empty(); }) >
+          0 &&
+      options.backend.image.empty()) {
+    throw InputError(*options.lock + " was run with --image. Give that image again.");
+  }
   for (const auto& scenario : lock->scenarios) {
     options.backend.locked.insert(scenario.packages.begin(), scenario.packages.end());
     if (choose) options.patterns.push_back(scenario.id);

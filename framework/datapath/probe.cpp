@@ -26,6 +26,19 @@ std::optional<nlohmann::json> find_report(std::string_view output, const std::st
   return std::nullopt;
 }
 
+/// A reader of output, which calls `act` with the first value that is reported under the key.
+std::function<void(std::string_view)> on_report(
+    const std::string& key, const std::function<void(const nlohmann::json&)>& act) {
+  return [key, act, output = std::string(), seen = false](std::string_view more) mutable {
+    if (seen) return;
+    output += more;
+    if (const auto report = find_report(output, key)) {
+      seen = true;
+      act(report->at(key));
+    }
+  };
+}
+
 }  // namespace
 
 std::string describe(const FailedCall& failure) {
@@ -36,8 +49,8 @@ std::ostream& operator<<(std::ostream& stream, const FailedCall& failure) {
   return stream << describe(failure);
 }
 
-Probe::Probe(Node& node, MemoryKind memory, std::string_view contents)
-    : node_(node), memory_(memory) {
+Probe::Probe(Node& node, MemoryKind memory, std::string_view contents, int gpu)
+    : node_(node), memory_(memory), gpu_(gpu) {
   // A fresh folder that only root can write to, with no earlier transfer's files in it.
   check_fixture(
       node, "make the probe's folder",
@@ -47,23 +60,22 @@ Probe::Probe(Node& node, MemoryKind memory, std::string_view contents)
   check_fixture(node, "install the probe", {{"chmod", "755", program}});
 }
 
-std::optional<FailedCall> Probe::register_buffer() { return run("register", {}); }
+std::optional<FailedCall> Probe::register_buffer(std::size_t size) {
+  return run("register", {"--size", std::to_string(size)});
+}
 
 std::optional<FailedCall> Probe::write_to(const std::string& address, int port) {
   return run("write", {"--peer", address, "--port", std::to_string(port)});
 }
 
+std::optional<FailedCall> Probe::keep_writing_to(const std::string& address, int port,
+                                                 const std::function<void()>& under_way) {
+  return run("write", {"--peer", address, "--port", std::to_string(port), "--endless"},
+             on_report("under_way", [&](const auto& /*value*/) { under_way(); }));
+}
+
 std::optional<FailedCall> Probe::serve(const std::function<void(int)>& client) {
-  std::string output;
-  bool listening = false;
-  return run("serve", {"--before", before_file, "--after", after_file}, [&](std::string_view more) {
-    if (listening) return;
-    output += more;
-    if (const auto report = find_report(output, "port")) {
-      listening = true;
-      client(report->at("port"));
-    }
-  });
+  return run("serve", {"--before", before_file, "--after", after_file}, on_report("port", client));
 }
 
 std::string Probe::before() { return node_.get(before_file); }
@@ -72,7 +84,8 @@ std::string Probe::after() { return node_.get(after_file); }
 std::optional<FailedCall> Probe::run(const std::string& action, const Strings& arguments,
                                      const std::function<void(std::string_view)>& on_output) {
   Command command{.argv = {program, action, "--address", node_.fabric_address(), "--fill",
-                           fill_file, "--memory", memory_ == MemoryKind::gpu ? "gpu" : "host"},
+                           fill_file, "--memory", memory_ == MemoryKind::gpu ? "gpu" : "host",
+                           "--gpu", std::to_string(gpu_)},
                   .timeout = 10min,
                   .on_output = on_output};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());

@@ -25,10 +25,15 @@ std::ostream& operator<<(std::ostream& stream, const FailedCall& failure);
 /// Each action returns the call that failed, if one did.
 class Probe {
  public:
-  Probe(Node& node, MemoryKind memory, std::string_view contents);
+  Probe(Node& node, MemoryKind memory, std::string_view contents, int gpu = 0);
 
-  std::optional<FailedCall> register_buffer();
+  /// With a size, the buffer is cut or padded to that.
+  std::optional<FailedCall> register_buffer(std::size_t size = 0);
   std::optional<FailedCall> write_to(const std::string& address, int port);
+
+  /// Writes until a write fails. `under_way` is called once the first has completed.
+  std::optional<FailedCall> keep_writing_to(const std::string& address, int port,
+                                            const std::function<void()>& under_way);
 
   /// Calls `client` with the port once it listens, and returns when that peer has disconnected.
   std::optional<FailedCall> serve(const std::function<void(int port)>& client);
@@ -43,6 +48,7 @@ class Probe {
 
   Node& node_;
   MemoryKind memory_;
+  int gpu_;
 };
 
 }  // namespace gdrlab

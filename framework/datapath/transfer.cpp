@@ -24,7 +24,10 @@ std::string inverted(std::string bytes) {
 
 /// Zero where there is no client, or no such counter.
 long peer_registrations(Node& node) {
-  const auto counters = node.run({{"sh", "-c", "cat /sys/kernel/mm/memory_peers/*/num_alloc_mrs"}});
+  // The second place is the OFED stand-in's, on kernels that let no module add to the first.
+  const auto counters = node.run({{"sh", "-c",
+                                   "cat /sys/kernel/mm/memory_peers/*/num_alloc_mrs "
+                                   "/sys/module/*/memory_peers/*/num_alloc_mrs"}});
   long total = 0;
   for (const auto& count : lines(counters.out)) total += std::stol(count);
   return total;
@@ -38,13 +41,14 @@ void expect_no(const std::optional<FailedCall>& failure, std::string_view where)
 }  // namespace
 
 Transfer rdma_write(Node& source, Node& target, const TransferPlan& plan) {
+  std::ignore = source.fabric_address();  // A node with no fabric says so before any work is done.
   std::random_device entropy;
   Transfer transfer{plan, std::uniform_int_distribution<std::uint64_t>()(entropy)};
   transfer.sent = bytes_from(transfer.seed, plan.size);
 
   // Every byte of the destination starts out wrong, so none can arrive by chance.
-  Probe sender(source, plan.from, transfer.sent);
-  Probe receiver(target, plan.to, inverted(transfer.sent));
+  Probe sender(source, plan.from, transfer.sent, plan.gpu);
+  Probe receiver(target, plan.to, inverted(transfer.sent), plan.gpu);
   const long source_count = peer_registrations(source);
   const long target_count = peer_registrations(target);
 

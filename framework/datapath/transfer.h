@@ -11,6 +11,7 @@ struct TransferPlan {
   MemoryKind from = MemoryKind::gpu;
   MemoryKind to = MemoryKind::gpu;
   std::size_t size = 1 << 20;
+  int gpu = 0;  ///< On both nodes.
 };
 
 /// What was seen of one transfer.

@@ -7,8 +7,8 @@
 namespace gdrlab {
 
 const Strings& capability_names() {
-  static const Strings names{"destructive", "reboot",   "power",        "two-nodes",
-                             "nvswitch",    "real-gpu", "peer-counters"};
+  static const Strings names{"destructive", "reboot",   "power",         "two-nodes",
+                             "nvswitch",    "real-gpu", "peer-counters", "cable"};
   return names;
 }
 

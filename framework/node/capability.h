@@ -16,6 +16,7 @@ enum class Capability {
   nvswitch,       ///< The machine has NVSwitches.
   real_gpu,       ///< Its GPUs are silicon.
   peer_counters,  ///< The RDMA core counts each peer client's registrations in sysfs.
+  cable,          ///< The cable of a node's RDMA port can be pulled.
 };
 
 using Capabilities = std::set<Capability>;

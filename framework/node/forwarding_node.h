@@ -18,6 +18,10 @@ class ForwardingNode : public Node {
   void offer(const Strings& packages, bool with_recommends) override {
     inner_.offer(packages, with_recommends);
   }
+  AptArguments provide(const Strings& packages, bool with_recommends) override {
+    return inner_.provide(packages, with_recommends);
+  }
+  void set_cable(bool plugged) override { inner_.set_cable(plugged); }
   void reboot() override { inner_.reboot(); }
   void cut_power() override { inner_.cut_power(); }
   std::string console() override { return inner_.console(); }

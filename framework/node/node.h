@@ -7,6 +7,12 @@
 
 namespace gdrlab {
 
+/// What to tell a node's apt, so that it installs what the node has been provided with.
+struct AptArguments {
+  Strings packages;
+  Strings options;
+};
+
 /// A machine under test, as root. Everything else is built on these, in operations.h.
 ///
 /// Any call throws NodeDown if the machine has panicked or hung, and NodeLost if the means of
@@ -28,6 +34,12 @@ class Node {
 
   /// Lets the node's package manager install these packages and what they depend on or recommend.
   virtual void offer(const Strings& packages, bool with_recommends) = 0;
+
+  /// As offer(), for any PackageName. Throws Unmet if one names a source that this node lacks.
+  virtual AptArguments provide(const Strings& packages, bool with_recommends);
+
+  /// Pulls or plugs in the cable of its RDMA port. This needs Capability::cable.
+  virtual void set_cable(bool plugged);
 
   /// These return once the node answers with another boot id. Cutting power also restores it.
   virtual void reboot() = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 
 namespace gdrlab {
@@ -24,15 +25,17 @@ std::string check(Node& node, const Command& command) {
 
 void install_packages(Node& node, const Strings& packages, bool with_recommends,
                       const Strings& apt_options) {
-  node.offer(packages, with_recommends);
-  Strings arguments{"install",
-                    with_recommends ? "--install-recommends" : "--no-install-recommends"};
+  const auto [names, options] = node.provide(packages, with_recommends);
+  Strings arguments{
+      includes(names_on_node(packages), PackageName::everything) ? "dist-upgrade" : "install",
+      with_recommends ? "--install-recommends" : "--no-install-recommends"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
   arguments.insert(arguments.end(), apt_options.begin(), apt_options.end());
-  check(node, apt(arguments, packages));
+  check(node, apt(arguments, names));
 }
 
 void purge_packages(Node& node, const Strings& packages) {
-  check(node, apt({"purge", "--autoremove"}, packages));
+  check(node, apt({"purge", "--autoremove"}, names_on_node(packages)));
 }
 
 void load_module(Node& node, const std::string& module) {

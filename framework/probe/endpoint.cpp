@@ -173,7 +173,8 @@ void Endpoint::serve() {
   state.cm.rdma_disconnect(peer.get());
 }
 
-void Endpoint::write_to(const std::string& address, std::uint16_t port) {
+void Endpoint::write_to(const std::string& address, std::uint16_t port,
+                        const std::function<bool()>& again) {
   const State& state = *state_;
   rdma_cm_id* id = state.id.get();
   checked("rdma_resolve_addr",
@@ -184,7 +185,8 @@ void Endpoint::write_to(const std::string& address, std::uint16_t port) {
   std::ignore = state.await("rdma_resolve_route", RDMA_CM_EVENT_ROUTE_RESOLVED);
 
   const auto queue_pair = state.create_queue_pair(id);
-  rdma_conn_param request{.initiator_depth = 1, .retry_count = 7};
+  // Soft-RoCE takes the highest count, 7, for no limit.
+  rdma_conn_param request{.initiator_depth = 1, .retry_count = 6};
   checked("rdma_connect", state.cm.rdma_connect(id, &request));
   const Window window = state.await("rdma_connect", RDMA_CM_EVENT_ESTABLISHED).window;
 
@@ -193,8 +195,10 @@ void Endpoint::write_to(const std::string& address, std::uint16_t port) {
   ibv_send_wr write{.sg_list = &source, .num_sge = 1, .opcode = IBV_WR_RDMA_WRITE};
   write.wr.rdma = {be64toh(window.address), be32toh(window.key)};
   ibv_send_wr* refused = nullptr;
-  checked("ibv_post_send", ibv_post_send(id->qp, &write, &refused));
-  state.await_completion();
+  do {
+    checked("ibv_post_send", ibv_post_send(id->qp, &write, &refused));
+    state.await_completion();
+  } while (again());
 
   checked("rdma_disconnect", state.cm.rdma_disconnect(id));
   std::ignore = state.await("rdma_disconnect", RDMA_CM_EVENT_DISCONNECTED);

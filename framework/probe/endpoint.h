@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -26,7 +27,8 @@ class Endpoint {
   void serve();
 
   /// Connects to a serving endpoint, writes all of this memory over that one's, and disconnects.
-  void write_to(const std::string& address, std::uint16_t port);
+  /// `again` is asked after each write.
+  void write_to(const std::string& address, std::uint16_t port, const std::function<bool()>& again);
 
  private:
   struct State;

@@ -18,6 +18,8 @@ struct Options {
   int gpu = 0;
   std::string fill;
   int timeout = 60;
+  std::size_t size = 0;
+  bool endless = false;
   std::string before;
   std::string after;
   std::string peer;
@@ -46,7 +48,8 @@ void save(const std::string& path, const std::string& bytes) {
 }
 
 void perform(const std::string& action, const Options& options) {
-  const std::string contents = load(options.fill);
+  std::string contents = load(options.fill);
+  if (options.size != 0) contents.resize(options.size);
   const auto memory =
       options.memory == "gpu" ? gpu_memory(contents, options.gpu) : host_memory(contents);
   Endpoint endpoint(options.address, *memory, std::chrono::seconds(options.timeout));
@@ -57,7 +60,10 @@ void perform(const std::string& action, const Options& options) {
     endpoint.serve();
     save(options.after, memory->contents());
   } else if (action == "write") {
-    endpoint.write_to(options.peer, options.port);
+    endpoint.write_to(options.peer, options.port, [&, written = 0]() mutable {
+      if (options.endless && written++ == 0) report({{"under_way", true}});
+      return options.endless;
+    });
   }
   report({{"ok", true}, {"device", endpoint.device()}, {"bytes", memory->size()}});
 }
@@ -78,9 +84,11 @@ int run(int argc, char** argv) {
     action->add_option("--timeout", options.timeout, "Seconds per wait")
         ->check(CLI::Range(1, 86400));
   }
+  registration->add_option("--size", options.size, "Cut or pad the contents to this many bytes");
   serve->add_option("--before", options.before, "Where to save the buffer at the start")
       ->required();
   serve->add_option("--after", options.after, "Where to save it at the end")->required();
+  write->add_flag("--endless", options.endless, "Write again and again, until a write fails");
   write->add_option("--peer", options.peer, "The serving peer's IP address")->required();
   write->add_option("--port", options.port, "The port that it printed")->required();
 

@@ -43,7 +43,7 @@ ScenarioResult scenario_in(const Json& object) {
   for (const auto& step : list(object, "steps")) {
     result.steps.push_back({.phase = step.at("phase"),
                             .description = step.at("step"),
-                            .outcome = named(step.at("outcome"), StepOutcome::not_run, "outcome")});
+                            .outcome = named(step.at("outcome"), StepOutcome::skipped, "outcome")});
   }
   return result;
 }

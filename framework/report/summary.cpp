@@ -36,6 +36,7 @@ std::string describe(const ScenarioChange& change) {
   const auto step = [](const std::optional<StepResult>& side) {
     return side ? fmt::format("{}: {}, which {}", side->phase, join(lines(side->description), "; "),
                               side->outcome == StepOutcome::broke     ? "broke"
+                              : side->outcome == StepOutcome::skipped ? "was skipped"
                               : side->outcome == StepOutcome::not_run ? "was not run"
                                                                       : "held")
                 : "no more steps";

@@ -8,6 +8,7 @@
 
 #include "framework/candidate/installation.h"
 #include "framework/diagnosis/kernel_log.h"
+#include "framework/node/broken_archive.h"
 #include "framework/node/operations.h"
 #include "framework/support/errors.h"
 
@@ -22,6 +23,12 @@ Step adoption_of(const Candidates& candidates) {
   for (const auto& candidate : candidates) step.packages.push_back(candidate.record.name);
   step.description = "replace the image's " + join(step.packages, ", ");
   return step;
+}
+
+/// Whether the node has been handed only another copy of the package, from which to upgrade.
+bool awaits_upgrade(const PackageRecord& candidate, const std::set<PackageRecord>& handed) {
+  return !handed.contains(candidate) &&
+         std::ranges::count(handed, candidate.name, &PackageRecord::name) > 0;
 }
 
 }  // namespace
@@ -41,8 +48,9 @@ Loan::Loan(const RunContext& context, const Scenario& scenario, fs::path log_fol
   } catch (const StepFailure& failure) {
     blame_candidates(scenario);
     const std::string message = fmt::format("the set-up did not hold: {}", failure.what());
-    if (result_.candidates.empty()) throw TestbedError(message);
-    throw StepFailure(message);
+    if (!result_.candidates.empty()) throw StepFailure(message);
+    if (dynamic_cast<const BrokenArchive*>(&failure) == nullptr) throw TestbedError(message);
+    throw StepFailure(fmt::format("the archive's own packages are broken: {}", failure.what()));
   }
   verify_candidates();
 }
@@ -83,14 +91,31 @@ void Loan::verify_candidates() {
   if (verified_.size() == context_.candidates.size()) return;
   for (const auto& candidate : installed_on(testbed_->node(0), context_.candidates)) {
     const std::string& name = candidate.record.name;
-    if (!verified_.insert(name).second) continue;
+    if (awaits_upgrade(candidate.record, testbed_->packages()) || !verified_.insert(name).second)
+      continue;
     const Progress::Task task(context_.progress, "check the files of the candidate " + name);
     verify_installed(testbed_->node(0), candidate);
     result_.candidates.insert(name);
   }
 }
 
+// A candidate may be the very fix for what keeps the peer from installing the archive's packages.
 void Loan::borrow(const Scenario& scenario) {
+  try {
+    borrow(scenario, Origin::archive);
+  } catch (const BrokenArchive&) {
+    const auto steps = std::span(result_.steps).subspan(first_step_);
+    const auto broke = std::ranges::find(steps, StepOutcome::broke, &StepResult::outcome);
+    if (context_.origin != Origin::candidate || broke == steps.end() || broke->phase != "peer")
+      throw;
+    context_.progress.say(
+        "The archive's packages do not install, so the peer gets the candidates too.");
+    result_.steps.resize(first_step_);
+    borrow(scenario, Origin::candidate);
+  }
+}
+
+void Loan::borrow(const Scenario& scenario, Origin peer_origin) {
   // The backend may apply the steps on other threads, so each gets a record that will not move.
   result_.steps.reserve(first_step_ + adoption_.size() + scenario.given.size() +
                         (scenario.peer ? scenario.peer->size() : 0));
@@ -111,7 +136,7 @@ void Loan::borrow(const Scenario& scenario) {
   add_steps("candidate", adoption_);
   add_steps("given", scenario.given);
   if (scenario.peer) {
-    add_node(Origin::archive);
+    add_node(peer_origin);
     add_steps("peer", *scenario.peer);
   }
 
@@ -148,7 +173,8 @@ void Loan::execute(const Step& step, Stage stage, StepResult& record) const {
     record.outcome = StepOutcome::held;
     record.duration = watch.elapsed();
   } catch (const std::exception& problem) {
-    record.outcome = StepOutcome::broke;
+    record.outcome =
+        dynamic_cast<const Unmet*>(&problem) != nullptr ? StepOutcome::skipped : StepOutcome::broke;
     record.duration = watch.elapsed();
     record.message = problem.what();
     throw;

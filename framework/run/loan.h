@@ -26,7 +26,7 @@ class Loan {
  public:
   /// Logs go under `log_folder`, and what happens is added to `result`. A set-up step that does
   /// not hold is a TestbedError, since nothing under test has happened yet; but it stays a
-  /// StepFailure if it installs a candidate, or comes after one that does.
+  /// StepFailure if it installs a candidate, comes after one that does, or is a BrokenArchive.
   Loan(const RunContext& context, const Scenario& scenario, fs::path log_folder,
        ScenarioResult& result);
 
@@ -40,6 +40,7 @@ class Loan {
 
  private:
   void borrow(const Scenario& scenario);
+  void borrow(const Scenario& scenario, Origin peer_origin);
   [[nodiscard]] Candidates candidates_among(const Strings& packages, bool with_recommends) const;
   [[nodiscard]] Candidates candidates_of(const Step& step) const;
   void blame_candidates(const Scenario& scenario);

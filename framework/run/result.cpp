@@ -11,7 +11,7 @@ std::string name_of(Verdict verdict) {
 }
 
 std::string name_of(StepOutcome outcome) {
-  constexpr std::array names{"held", "broke", "cached", "not-run"};
+  constexpr std::array names{"held", "broke", "cached", "not-run", "skipped"};
   return names.at(static_cast<std::size_t>(outcome));
 }
 

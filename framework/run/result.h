@@ -14,7 +14,7 @@ enum class Verdict { passed, reproduced, fixed, failed, skipped, error };
 /// The same for every command.
 enum class ExitStatus { ok = 0, failure = 1, bad_input = 2, testbed_error = 3, nothing_ran = 4 };
 
-enum class StepOutcome { held, broke, cached, not_run };
+enum class StepOutcome { held, broke, cached, not_run, skipped };
 
 /// In the order passed or fixed, reproduced, skipped, failed. An error is neither better nor worse.
 bool is_worse(Verdict verdict, Verdict other);

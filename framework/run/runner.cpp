@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/explain/ranking.h"
 #include "framework/support/errors.h"
 
 namespace gdrlab {
@@ -34,6 +35,18 @@ Plan plan_of(const std::string& phase, const Steps& steps, const Steps& then = {
   return plan;
 }
 
+/// Puts first the causes that a step's output shows and a node's state cannot.
+Diagnosis with_causes_in(const std::string& output, Diagnosis diagnosis) {
+  static const explain::Signatures signatures = explain::Signatures::built_in();
+  explain::Scanner scanner(signatures.all());
+  scanner.scan_text("output", output);
+  Findings found = rank(signatures, scanner.take_sightings());
+  std::erase_if(found,
+                [](const Finding& each) { return includes(diagnosable_causes(), each.cause); });
+  diagnosis.findings.insert(diagnosis.findings.begin(), found.begin(), found.end());
+  return diagnosis;
+}
+
 class Trial {
  public:
   Trial(const RunContext& context, const Scenario& scenario, fs::path log_folder)
@@ -43,7 +56,7 @@ class Trial {
     const Stopwatch watch;
     result_.id = scenario_.id;
     Judgement judgement = guarded([&] { return judge(); });
-    if (loan_) judgement = with_logs_checked(judgement);
+    if (loan_) judgement = with_logs_checked(with_skips_counted(judgement));
     result_.verdict = judgement.verdict;
     result_.message = judgement.message;
     if (judgement.verdict == Verdict::failed && !result_.candidates.empty()) {
@@ -83,7 +96,8 @@ class Trial {
     if (!broke && known == nullptr) return {Verdict::passed, "every step held"};
     if (!broke) return {Verdict::fixed, fmt::format("every step held, despite {}", known->cause)};
 
-    if (!broke->node_down) result_.diagnosis = loan_->diagnose_node();
+    if (!broke->node_down)
+      result_.diagnosis = with_causes_in(broke->symptom, loan_->diagnose_node());
     if (known == nullptr || broke->node_down) return {Verdict::failed, broke->summary};
     if (const auto difference = compare(*broke, *known)) {
       return {Verdict::failed, *difference + ": " + broke->summary};
@@ -103,6 +117,8 @@ class Trial {
       const auto& [phase, step] = plan[i];
       try {
         loan_->perform(phase, *step);
+      } catch (const NoFabric& reason) {
+        skipped_ = reason.what();
       } catch (const StepFailure& failure) {
         return Break{i, fmt::format("'{}' broke: {}", step->description, failure.what()),
                      failure.symptom(), dynamic_cast<const NodeDown*>(&failure) != nullptr};
@@ -136,12 +152,24 @@ class Trial {
     }
     if (broke) return {Verdict::failed, "the remedy did not work: " + broke->summary};
 
-    if (const auto otherwise = loan_->diagnose_node().unless_gone(known.cause)) {
+    // A cause that only a step's output can show is gone once that step holds.
+    const bool is_in_state = includes(diagnosable_causes(), known.cause);
+    if (const auto otherwise =
+            is_in_state ? loan_->diagnose_node().unless_gone(known.cause) : std::nullopt) {
       return {Verdict::failed, "after the remedy, " + *otherwise};
     }
     return {Verdict::reproduced,
             fmt::format("it broke with '{}' because of {}, and the remedy cured it", known.symptom,
                         known.cause)};
+  }
+
+  /// What broke has broken whatever was skipped, but nothing is proved without the transfers.
+  [[nodiscard]] Judgement with_skips_counted(const Judgement& judgement) const {
+    if (!skipped_ || judgement.verdict == Verdict::failed || judgement.verdict == Verdict::error)
+      return judgement;
+    const bool reproduced = judgement.verdict == Verdict::reproduced;
+    return {Verdict::skipped, fmt::format("{}. Apart from that, {}", *skipped_,
+                                          reproduced ? judgement.message : "every step held")};
   }
 
   /// A good verdict stands only if every node's kernel log could be read, and holds no trace.
@@ -180,6 +208,7 @@ class Trial {
   fs::path log_folder_;
   ScenarioResult result_;
   std::optional<Loan> loan_;
+  std::optional<std::string> skipped_;  ///< Why a step was.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "framework/node/package_name.h"
 #include "framework/support/command.h"
 #include "framework/support/errors.h"
 #include "framework/support/yaml.h"
@@ -24,10 +25,14 @@ Distribution Distribution::load(const std::filesystem::path& file) {
 
 Strings Distribution::packages(const Strings& roles_or_packages) const {
   Strings all;
-  for (const auto& name : roles_or_packages) {
+  for (const auto& text : roles_or_packages) {
+    const auto [name, source] = PackageName::parse(text);
     const auto role = roles_.find(name);
-    const Strings more = role == roles_.end() ? Strings{name} : role->second.packages;
-    all.insert(all.end(), more.begin(), more.end());
+    for (const auto& each : role == roles_.end() ? Strings{name} : role->second.packages) {
+      PackageName package = PackageName::parse(each);
+      if (package.source.empty()) package.source = source;
+      all.push_back(package.text());
+    }
   }
   return all;
 }
@@ -41,13 +46,18 @@ std::string Distribution::expand(
   for (std::string before, name, field;
        RE2::Consume(&rest, next_variable, &before, &name, &field);) {
     const auto role = roles_.find(name);
+    if (role != roles_.end() && field == "packages") {
+      expanded += before + shell_join(names_on_node(role->second.packages));
+      continue;
+    }
     if (role == roles_.end() || field != "dkms" || role->second.dkms_module.empty()) {
       Strings known;
       for (const auto& [other, each] : roles_) {
         if (!each.dkms_module.empty()) known.push_back(fmt::format("${{{}.dkms}}", other));
       }
-      throw InputError(fmt::format("unknown variable ${{{}.{}}}. On {} there are: {}.", name, field,
-                                   name_, join(known, ", ")));
+      throw InputError(
+          fmt::format("unknown variable ${{{}.{}}}. On {} there are: {}, and ${{ROLE.packages}}.",
+                      name, field, name_, join(known, ", ")));
     }
     expanded += before + shell_quote(resolve(role->second.dkms_module));
   }

@@ -22,11 +22,13 @@ class Distribution {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// Replaces each role by its packages. Any other name is a package already.
+  /// Replaces each role by its packages, which take its source. Any other name is a package
+  /// already.
   [[nodiscard]] Strings packages(const Strings& roles_or_packages) const;
 
   /// Replaces each ${ROLE.dkms} in a shell script by what `resolve` gives for the role's DKMS
-  /// module, quoted. Any other variable with a dot is an InputError; the rest are the shell's.
+  /// module, quoted, and each ${ROLE.packages} by those. Any other variable with a dot is an
+  /// InputError; the rest are the shell's.
   [[nodiscard]] std::string expand(
       const std::string& script,
       const std::function<std::string(const std::string&)>& resolve) const;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "framework/diagnosis/causes.h"
+#include "framework/node/package_name.h"
 #include "framework/support/yaml.h"
 
 namespace gdrlab {
@@ -19,7 +20,18 @@ std::string nonblank(const Yaml& value) {
 Strings package_names(const Yaml& list) {
   Strings names = list.texts();
   if (names.empty()) list.fail("name at least one role or package");
-  for (const auto& name : names) {
+  std::set<std::string> sources;
+  for (const auto& text : names) {
+    const auto [name, source] = PackageName::parse(text);
+    if (name != text && !includes(PackageName::sources(), source)) {
+      list.fail(fmt::format("unknown source '{}'.{} Choose from: {}.", source,
+                            suggestion(source, PackageName::sources()),
+                            join(PackageName::sources(), ", ")));
+    }
+    if (!source.empty() && source != "matching" && sources.insert(source).second &&
+        sources.size() > 1) {
+      list.fail("one step can name only one source. Split it in two.");
+    }
     // apt would take anything else for an option, a pattern or a removal.
     if (!RE2::FullMatch(name, "[a-z0-9][a-z0-9.+-]*[a-z0-9+]")) {
       list.fail(fmt::format("'{}' is no role or package name. Write several as [a, b].", name));
@@ -38,6 +50,11 @@ Step parse_purge(const Yaml& step, const std::string& verb) {
   return steps::purge(package_names(step[verb]));
 }
 
+Step parse_upgrade(const Yaml& step, const std::string& verb) {
+  if (!step.is_map() || step[verb].text() == "true") return steps::upgrade();
+  return steps::upgrade(step[verb].one_of(PackageName::sources(), "source"));
+}
+
 Step parse_run(const Yaml& step, const std::string& verb) {
   const std::string script = nonblank(step[verb]);
   const auto timeout = step.find("timeout");
@@ -53,8 +70,18 @@ Step parse_module(const Yaml& step, const std::string& verb) {
 }
 
 Step parse_gpudirect(const Yaml& step, const std::string& verb) {
-  std::ignore = step[verb].one_of({"works"}, "expectation");
-  return steps::gpudirect_works();
+  return step[verb].one_of({"works", "works-on-every-gpu"}, "expectation") == "works"
+             ? steps::gpudirect_works()
+             : steps::gpudirect_works_on_every_gpu();
+}
+
+Step parse_register(const Yaml& step, const std::string& verb) {
+  std::size_t count = 0;
+  std::string unit;
+  if (!RE2::FullMatch(step[verb].text(), R"(([1-9]\d{0,5})([KMG]))", &count, &unit)) {
+    step[verb].fail("a size is a number and K, M or G, as in 64M");
+  }
+  return steps::register_gpu_memory(count << (unit == "K" ? 10 : unit == "M" ? 20 : 30));
 }
 
 Step parse_restart(const Yaml& step, const std::string& verb) {
@@ -84,10 +111,12 @@ const std::vector<Verb>& verbs() {
       {"install", parse_packages, {"recommends"}},
       {"fetch", parse_packages, {"recommends"}},
       {"purge", parse_purge},
+      {"upgrade", parse_upgrade},
       {"run", parse_run, {"timeout"}},
       {"load", parse_module},
       {"unload", parse_module},
       {"gpudirect", parse_gpudirect},
+      {"register", parse_register},
       {"fails", parse_fails, {"symptom"}},
       {"diagnosis", parse_cause},
       {"ruled-out", parse_cause},
@@ -103,8 +132,9 @@ Step parse_step(const Yaml& item) {
   if (!item.is_map()) {
     const std::string name = item.one_of(names, "step");
     const auto verb = std::ranges::find(verbs(), name, &Verb::name);
-    if (verb->parse != parse_restart) item.fail(fmt::format("write this as '{}: VALUE'", name));
-    return parse_restart(item, name);
+    if (verb->parse != parse_restart && verb->parse != parse_upgrade)
+      item.fail(fmt::format("write this as '{}: VALUE'", name));
+    return verb->parse(item, name);
   }
 
   const auto verb = std::ranges::find_if(
@@ -128,6 +158,10 @@ Step parse_step(const Yaml& item) {
 Steps parse_steps(const Yaml& list, const std::string& no_peer) {
   Steps parsed;
   for (const auto& item : list.items()) {
+    if (item.is_text() && item.text() == "healthy") {
+      std::ranges::copy(steps::healthy(), std::back_inserter(parsed));
+      continue;
+    }
     parsed.push_back(parse_step(item));
     if (!no_peer.empty() && parsed.back().needs.contains(Capability::two_nodes)) {
       item.fail("this step needs a second node, " + no_peer);

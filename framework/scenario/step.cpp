@@ -4,6 +4,7 @@
 
 #include "framework/datapath/transfer.h"
 #include "framework/node/operations.h"
+#include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 
 namespace gdrlab::steps {
@@ -37,8 +38,15 @@ Step install(const Strings& roles_or_packages, bool with_recommends) {
 Step fetch(const Strings& roles_or_packages, bool with_recommends) {
   return package_step("fetch", roles_or_packages, with_recommends,
                       [](Node& node, const Strings& packages, bool recommends) {
-                        node.offer(packages, recommends);
+                        node.provide(packages, recommends);
                       });
+}
+
+Step upgrade(const std::string& source) {
+  Step step = install({PackageName{PackageName::everything, source}.text()});
+  step.name = "upgrade";
+  step.description = source.empty() ? "upgrade everything" : "upgrade everything from " + source;
+  return step;
 }
 
 Step purge(const Strings& roles_or_packages) {
@@ -92,6 +100,42 @@ Step gpudirect_works() {
                      stage.capabilities.contains(Capability::peer_counters));
   };
   return {"gpudirect", "GPUDirect RDMA moves bytes to the peer", action, {Capability::two_nodes}};
+}
+
+Step gpudirect_works_on_every_gpu() {
+  const auto action = [](Stage& stage) {
+    const Strings gpus = lines(check(stage.node, {{"ls", "/proc/driver/nvidia/gpus"}}));
+    const Strings on_the_bus = lines(
+        check(stage.node,
+              {{"sh", "-c", "grep -l '^pci:v000010DE.*bc03' /sys/bus/pci/devices/*/modalias"}}));
+    if (gpus.size() != on_the_bus.size()) {
+      throw StepFailure(
+          fmt::format("the driver has {} of {} GPUs", gpus.size(), on_the_bus.size()));
+    }
+    for (int gpu = 0; gpu < std::ssize(gpus); ++gpu) {
+      try {
+        expect_delivered(rdma_write(stage.node, *stage.peer, {.gpu = gpu}),
+                         stage.capabilities.contains(Capability::peer_counters));
+      } catch (const NodeDown&) {
+        throw;
+      } catch (const StepFailure& failure) {
+        throw StepFailure(fmt::format("for GPU {}, {}", gpu, failure.what()), failure.symptom());
+      }
+    }
+  };
+  return {"gpudirect",
+          "GPUDirect RDMA moves bytes from every GPU to the peer",
+          action,
+          {Capability::two_nodes}};
+}
+
+Step register_gpu_memory(std::size_t bytes) {
+  const auto action = [bytes](Stage& stage) {
+    if (const auto failure = Probe(stage.node, MemoryKind::gpu, "x").register_buffer(bytes)) {
+      throw StepFailure(describe(*failure), describe(*failure));
+    }
+  };
+  return {"register", "register " + format_size(bytes) + " of GPU memory", action};
 }
 
 Step fails(Step step, const std::string& symptom) {

@@ -40,6 +40,9 @@ Step install(const Strings& roles_or_packages, bool with_recommends = false);
 /// Makes packages available to a later `run` step's own apt command, and installs nothing.
 Step fetch(const Strings& roles_or_packages, bool with_recommends = false);
 
+/// apt's dist-upgrade, from one of PackageName::sources() or from the usual one.
+Step upgrade(const std::string& source = {});
+
 /// Also purges what was installed only for their sake.
 Step purge(const Strings& roles_or_packages);
 
@@ -51,6 +54,12 @@ Step cut_power();
 
 /// Random bytes go by RDMA from the node's GPU memory to the peer's.
 Step gpudirect_works();
+
+/// The same from each of its GPUs in turn.
+Step gpudirect_works_on_every_gpu();
+
+/// This much GPU memory can be registered for RDMA. It needs no peer.
+Step register_gpu_memory(std::size_t bytes);
 
 /// Holds if `step` breaks, and the node prints `symptom` as it does.
 Step fails(Step step, const std::string& symptom);

@@ -49,4 +49,10 @@ class Unmet : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+/// The node cannot do RDMA on this testbed. The step that tried is skipped, and the others go on.
+class NoFabric : public Unmet {
+ public:
+  using Unmet::Unmet;
+};
+
 }  // namespace gdrlab

@@ -1,5 +1,6 @@
 #include "framework/run/runner.h"
 
+#include "framework/node/broken_archive.h"
 #include "framework/scenario/cpp_scenario.h"
 #include "framework/tests/fakes.h"
 
@@ -96,6 +97,46 @@ TEST_F(Runner, PassesAnInjectedFaultOnlyWithItsSymptomAndItsDiagnosis) {
               has_verdict(Verdict::failed, "still found"));
   EXPECT_THAT(with({steps::ruled_out("repository-signature")}),
               has_verdict(Verdict::failed, "does not show"));
+}
+
+TEST_F(Runner, TakesACauseThatNoStateShowsFromTheStepsOutput) {
+  known.symptom = "is not signed";
+  known.cause = "repository-signature";
+  auto& said = node.answers["modprobe -- nvidia-peermem"].err;
+  said = "this is not signed by me\n";
+  EXPECT_THAT(run(), has_verdict(Verdict::failed, "ranks peermem-built-without-ofed first"));
+  said = "E: The repository 'file:/srv/doca ./ Release' is not signed.\n";
+  EXPECT_THAT(run(), has_verdict(Verdict::reproduced));
+}
+
+TEST_F(Runner, JudgesTheOtherStepsOfANodeWithNoFabricAndPassesNothing) {
+  const Step transfer = act("transfer", [] { throw NoFabric("there is no fabric"); });
+  scenario.then.push_back(transfer);
+  EXPECT_THAT(run(), has_verdict(Verdict::skipped, "no fabric. Apart from that, it broke with"));
+  EXPECT_THAT(steps_run(), Contains("then transfer skipped"));
+  scenario.then.push_back(act("later", [] { throw StepFailure("no"); }));
+  EXPECT_THAT(run(), has_verdict(Verdict::failed, "later"));
+}
+
+TEST_F(Runner, SkipsWhatNeedsASourceThatTheTestbedLacks) {
+  scenario.when = {steps::upgrade("backports")};
+  EXPECT_THAT(run(), has_verdict(Verdict::skipped, "no package source called backports"));
+}
+
+TEST_F(Runner, BlamesTheArchiveForASetUpThatItsOwnPackagesBreak) {
+  scenario.given = {act("install", [] { throw BrokenArchive("dkms 3 did not install"); })};
+  EXPECT_THAT(run(), has_verdict(Verdict::failed, "the archive's own packages are broken: dkms 3"));
+}
+
+TEST_F(Runner, GivesThePeerTheCandidatesWhenTheArchiveIsBroken) {
+  scenario.peer = {act("install", [this] {
+    if (backend.requests.back().nodes.at(1).origin == Origin::archive) throw BrokenArchive("no");
+  })};
+  Progress progress(output.get());
+  EXPECT_THAT(
+      run_scenario({backend, distribution, progress, Origin::candidate}, scenario, logs.path()),
+      has_verdict(Verdict::reproduced));
+  EXPECT_THAT(backend.requests, SizeIs(2));
 }
 
 TEST_F(Runner, ResumesAtTheNamedStep) {

@@ -105,6 +105,12 @@ INSTANTIATE_TEST_SUITE_P(
                 "3: text that starts with '!' must be quoted"},
         BadFlow{"OptionAsPackage", "then:\n- install: [--purge]",
                 "3: '--purge' is no role or package"},
+        BadFlow{"UnknownSource", "then:\n- install: [driver/previus]",
+                "3: unknown source 'previus'. Did you mean 'previous'?"},
+        BadFlow{"TwoSources", "then:\n- install: [a/vendor, b/backports]",
+                "3: one step can name only one source"},
+        BadFlow{"UnknownUpgrade", "then:\n- upgrade: trixie", "3: unknown source 'trixie'"},
+        BadFlow{"BadSize", "then:\n- register: 1 MB", "3: a size is a number and K, M or G"},
         BadFlow{"NoPeer", "then:\n- gpudirect: works", "3: this step needs a second node"},
         BadFlow{"AmbiguousStep", "then: [reboot, reboot]\nknown_breakage: {at: reboot}",
                 "3: several steps are called 'reboot'"},
@@ -125,6 +131,30 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(Distribution, ReplacesRolesAndLeavesPackages) {
   EXPECT_THAT(debian().packages({"vim", "ofed"}),
               ElementsAre("vim", "mlnx-ofed-kernel-dkms", "mlnx-ofed-kernel-utils"));
+}
+
+TEST(Distribution, GivesARolesSourceToThosePackagesThatHaveNone) {
+  const Distribution table("x", {{"role", {{"a", "b/matching"}}}});
+  EXPECT_THAT(table.packages({"role/previous", "c/vendor"}),
+              ElementsAre("a/previous", "b/matching", "c/vendor"));
+  EXPECT_EQ(table.expand("apt ${role.packages}", {}), "apt a 'b*'");
+}
+
+TEST(Distribution, EveryTableHasTheRolesOfEveryScenario) {
+  for (const auto& file : list_folder(data_path("fixtures/distributions"))) {
+    for (const auto& scenario : load_catalogue({data_path("suites")})) {
+      EXPECT_NO_THROW(check_variables(scenario, Distribution::load(file))) << file << scenario.id;
+    }
+  }
+}
+
+TEST(Flow, ExtendsTheHealthyStateAndUpgrades) {
+  const Scenario scenario = flow(
+      "summary: x\ngiven: [healthy, reboot]\nthen: [upgrade, upgrade: next-release, register: 2G]");
+  EXPECT_THAT(scenario.given, SizeIs(steps::healthy().size() + 1));
+  EXPECT_THAT(scenario.then.at(0).packages, ElementsAre("*"));
+  EXPECT_THAT(scenario.then.at(1).packages, ElementsAre("*/next-release"));
+  EXPECT_THAT(scenario.then.at(2).description, HasSubstr("2.0 GiB"));
 }
 
 TEST(Distribution, QuotesItsVariablesAndLeavesTheShells) {

@@ -50,6 +50,8 @@ survey_removals() {
         /^Status:.* installed/ { here[name] }
         $1 == "Commandline:" { asked = $0 " " }
         $0 ~ removal && asked !~ /autoremove/ {
+            # The installer of OFED names all that it removes, and then brings a libibverbs1 of its own.
+            if (index(asked, " libibverbs1 ") && "libibverbs1" in here) asked = ""
             for (i = 2; i <= NF; i++) {
                 if (!sub(/:[a-z][a-z0-9]*$/, "", $i) || $i in here) continue
                 if (!index(asked, " " $i " ") && !seen[$i]++) print $i "\tremoved\tyes"

@@ -1,4 +1,4 @@
-// gdrlab-shim: stands in a guest where make, depmod and mkinitramfs were. It offers the call to
+// gdrlab-shim: stands in a guest where make, depmod, mkinitramfs and xz were. It offers the call to
 // the host, and either plays the answer back or becomes the real tool.
 
 #include <sys/stat.h>
@@ -80,8 +80,11 @@ std::optional<int> offload(const std::string& tool, char** arguments) {
 int main(int /*argc*/, char** argv) {
   try {
     const std::string called = std::filesystem::path(argv[0]).filename();
-    const std::string tool = called == "gmake" ? "make" : called;
-    if (const auto status = gdrlab::vm::offload(tool, argv + 1)) return *status;
+    const bool is_xz =
+        called.find("xz") != std::string::npos || called.find("lz") != std::string::npos;
+    const std::string tool = is_xz ? "xz" : called == "gmake" ? "make" : called;
+    // xz goes by its name, as in unxz or lzcat, and only its own is offloaded.
+    if (const auto status = gdrlab::vm::offload(is_xz ? called : tool, argv + 1)) return *status;
     execv((gdrlab::vm::real_tools_folder + ("/" + tool)).c_str(), argv);
     std::perror(argv[0]);
   } catch (const std::exception& error) {

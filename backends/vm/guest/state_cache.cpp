@@ -1,5 +1,8 @@
 #include "backends/vm/guest/state_cache.h"
 
+#include "framework/diagnosis/diagnosis.h"
+#include "framework/node/broken_archive.h"
+#include "framework/node/operations.h"
 #include "framework/support/digest.h"
 #include "framework/support/errors.h"
 #include "framework/support/interrupt.h"
@@ -7,7 +10,7 @@
 namespace gdrlab::vm {
 namespace {
 
-constexpr auto key_format = "1";  // Change it along with what any step, or saving itself, does.
+constexpr auto key_format = "2";  // Change it along with what any step, or saving itself, does.
 
 /// The disk's path from another entry of the cache, so that the cache can be moved.
 fs::path from_other_entry(const fs::path& disk) {
@@ -15,12 +18,50 @@ fs::path from_other_entry(const fs::path& disk) {
   return "../.." / entry.parent_path().filename() / entry.filename() / disk.filename();
 }
 
+/// The packages whose install failed, unless one of them is a stand-in.
+Strings broken_originals(Node& node) {
+  Strings broken;
+  for (const auto& package : parse_index(node.get("/var/lib/dpkg/status"))) {
+    if (!contains(package.field("Status"), " half-")) continue;
+    if (!package.field("Stand-In").empty()) return {};
+    broken.push_back(package.field("Package") + " " + package.field("Version"));
+  }
+  return broken;
+}
+
+void apply(const SetupStep& step, Node& node) {
+  try {
+    step.apply(node);
+  } catch (const NodeDown&) {
+    throw;
+  } catch (const StepFailure& failure) {
+    const Strings broken = step.packages.empty() ? Strings{} : broken_originals(node);
+    if (broken.empty()) throw;
+    Strings message{join(broken, ", ") + " did not install: " + failure.what()};
+    if (const Findings findings = diagnose(node).findings; !findings.empty()) {
+      message.push_back("cause:     " + findings[0].cause);
+      for (const auto& line : findings[0].evidence) message.push_back("evidence:  " + line);
+    }
+    throw BrokenArchive(join(message, "\n"), failure.symptom());
+  }
+}
+
 }  // namespace
 
 State StateCache::reach(const std::string& machine, const Kit& kit, const NodeRequest& request) {
   State state = booted(machine, kit, request);
-  for (const auto& step : request.setup) state = after(state, step, request);
+  if (!image_.lacking.empty()) state = after(state, completion(), kit, request);
+  for (const auto& step : request.setup) state = after(state, step, kit, request);
   return state;
+}
+
+SetupStep StateCache::completion() const {
+  const std::string description = "install what the image lacks: " + join(image_.lacking, ", ");
+  const auto install = [this, description](Node& node) {
+    const Progress::Task task(host_.progress, description);
+    install_packages(node, image_.lacking, false);
+  };
+  return {description, description, image_.lacking, false, install};
 }
 
 State StateCache::booted(const std::string& machine, const Kit& kit, const NodeRequest& request) {
@@ -36,22 +77,25 @@ State StateCache::booted(const std::string& machine, const Kit& kit, const NodeR
                               .finish();
   return {host_.cache.obtain("states", key, machine + ", booted", [&](const fs::path& entry) {
     const Progress::Task task(host_.progress, "boot a " + machine);
-    VmNode(host_, solitary_seat(request), disk).save({entry});
+    VmNode(host_, solitary_seat(kit, request), disk).save({entry});
     repoint_overlay(State{entry}.disk(), from_other_entry(disk));
   })};
 }
 
-State StateCache::after(const State& parent, const SetupStep& step, const NodeRequest& request) {
+State StateCache::after(const State& parent, const SetupStep& step, const Kit& kit,
+                        const NodeRequest& request) {
   Digest key;
   key.field(read_file(parent.identity())).field(step.definition);
   if (!step.packages.empty()) {
-    key.field(fingerprint(host_.archive.resolve(step.packages, step.with_recommends,
-                                                read_file(parent.dpkg_status()), request.origin)));
+    key.field(fingerprint(host_.supplier
+                              .order(step.packages, step.with_recommends,
+                                     read_file(parent.dpkg_status()), request.origin)
+                              .packages));
   }
   return {host_.cache.obtain(
       "states", key.finish(), "after " + step.description, [&](const fs::path& entry) {
-        VmNode node(host_, solitary_seat(request), parent);
-        step.apply(node);
+        VmNode node(host_, solitary_seat(kit, request), parent);
+        apply(step, node);
         std::move(node).save({entry});
         repoint_overlay(State{entry}.disk(), from_other_entry(parent.disk()));
       })};
@@ -80,8 +124,7 @@ void StateCache::first_boot(const fs::path& disk, const Kit& kit, const fs::path
   Console console(console_file);
   const DirectBoot boot{
       image_.kernel(), image_.initramfs(),
-      "root=LABEL=root rw console=ttyS0 quiet mitigations=off norandmaps no_timer_check "
-      "init=/usr/lib/gdrlab/first-boot"};
+      "rw console=ttyS0 quiet mitigations=off norandmaps no_timer_check " + image_.first_boot};
   Domain domain(host_.hypervisor, {.accelerator = host_.accelerator,
                                    .disk = disk,
                                    .inbox = work / "kit.tar",
@@ -99,12 +142,13 @@ void StateCache::first_boot(const fs::path& disk, const Kit& kit, const fs::path
   }
 }
 
-Seat StateCache::solitary_seat(const NodeRequest& request) {
+Seat StateCache::solitary_seat(const Kit& kit, const NodeRequest& request) {
   Hypervisor& hypervisor = host_.hypervisor;
   return {.log_folder = request.log_folder,
           .cable = {hypervisor.socket_folder() / hypervisor.fresh_name(),
                     hypervisor.socket_folder() / "nowhere"},
-          .origin = request.origin};
+          .origin = request.origin,
+          .uefi = kit.uefi()};
 }
 
 }  // namespace gdrlab::vm

@@ -15,11 +15,13 @@ class StateCache {
   State reach(const std::string& machine, const Kit& kit, const NodeRequest& request);
 
  private:
+  [[nodiscard]] SetupStep completion() const;
   State booted(const std::string& machine, const Kit& kit, const NodeRequest& request);
-  State after(const State& parent, const SetupStep& step, const NodeRequest& request);
+  State after(const State& parent, const SetupStep& step, const Kit& kit,
+              const NodeRequest& request);
   fs::path installed(const std::string& machine, const Kit& kit, const fs::path& console);
   void first_boot(const fs::path& disk, const Kit& kit, const fs::path& console_file);
-  Seat solitary_seat(const NodeRequest& request);
+  Seat solitary_seat(const Kit& kit, const NodeRequest& request);
 
   Host host_;
   const Image& image_;

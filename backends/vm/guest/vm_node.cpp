@@ -20,6 +20,23 @@ constexpr std::uintmax_t inbox_size = std::uintmax_t{16} << 30;  // Sparse.
 /// Compiling under TCG takes about this many times as long as it does natively.
 constexpr int emulation_slowdown = 18;
 
+/// A guest's apt sees one version of each package: that which the host last chose.
+Packages latest_of_each(const Packages& offered) {
+  std::map<std::string, Package> by_name;
+  for (const auto& package : offered) by_name.insert_or_assign(package.field("Package"), package);
+  Packages latest;
+  for (const auto& [name, package] : by_name) latest.push_back(package);
+  return latest;
+}
+
+/// If so, apt sees nothing to do unless it is told to reinstall.
+bool replaces_same_version(const Packages& fresh, const Packages& listed) {
+  return std::ranges::find_first_of(fresh, listed, [](const Package& one, const Package& other) {
+           return one.field("Package") == other.field("Package") &&
+                  one.field("Version") == other.field("Version");
+         }) != fresh.end();
+}
+
 }  // namespace
 
 VmNode::VmNode(const Host& host, Seat seat, const fs::path& disk)
@@ -50,6 +67,10 @@ void VmNode::start(const std::optional<fs::path>& memory) {
            .agent_socket = hypervisor.socket_folder() / hypervisor.fresh_name(),
            .cable = seat_.cable,
            .awaits_memory = memory.has_value()};
+  if ((spec_.uefi = seat_.uefi)) {
+    spec_.uefi->variables = home_ / "variables.fd";
+    write_file(spec_.uefi->variables, read_file(seat_.uefi->variables));
+  }
   write_file(spec_.inbox, "");
   fs::resize_file(spec_.inbox, inbox_size);
   Console console(spec_.console);
@@ -87,7 +108,11 @@ void VmNode::take_seat() {
       {{"/usr/lib/gdrlab/fabric", std::to_string(seat_.number), to_hex(random_bytes(16))}});
 }
 
-std::string VmNode::fabric_address() const { return fmt::format("192.0.2.{}", seat_.number); }
+std::string VmNode::fabric_address() const {
+  if (has_real_ofed(offered_))
+    throw NoFabric("the vendor's OFED has no soft-RoCE, so no transfer was made");
+  return fmt::format("192.0.2.{}", seat_.number);
+}
 
 CommandResult VmNode::run(const Command& command) {
   if (host_.accelerator == Accelerator::kvm || host_.offloader != nullptr)
@@ -114,20 +139,43 @@ std::string VmNode::get(const std::string& path) {
 }
 
 void VmNode::offer(const Strings& packages, bool with_recommends) {
-  Packages fresh = host_.archive.resolve(packages, with_recommends, get(dpkg_status), seat_.origin);
-  std::erase_if(fresh, [&](const Package& package) {
-    return std::ranges::count(offered_, package.record(), &Package::record) != 0;
+  provide(packages, with_recommends);
+}
+
+AptArguments VmNode::provide(const Strings& packages, bool with_recommends) {
+  Delivery delivery =
+      host_.supplier.order(packages, with_recommends, get(dpkg_status), seat_.origin);
+  const Packages listed = latest_of_each(offered_);
+  std::erase_if(delivery.packages, [&](const Package& package) {
+    return std::ranges::count(listed, package.record(), &Package::record) != 0;
   });
-  if (fresh.empty()) return;
-  const auto files = host_.archive.fetch(fresh, seat_.origin);
-  offered_.insert(offered_.end(), fresh.begin(), fresh.end());
+  if (!delivery.packages.empty()) hand_over(delivery);
+
+  AptArguments arguments{delivery.request.names, {"--allow-downgrades"}};
+  if (replaces_same_version(delivery.packages, listed))
+    arguments.options.emplace_back("--reinstall");
+  return arguments;
+}
+
+void VmNode::hand_over(const Delivery& delivery) {
+  const Packages& packages = delivery.packages;
+  const auto files = host_.archive.fetch(packages, delivery.request.origin);
+  offered_.insert(offered_.end(), packages.begin(), packages.end());
 
   ArchiveWriter tar(spec_.inbox, ArchiveWriter::Format::tar);
-  for (std::size_t i = 0; i < fresh.size(); ++i) tar.add_file(fresh[i].file_name(), files[i]);
-  tar.add_text("Packages", format_index(offered_));
+  for (std::size_t i = 0; i < packages.size(); ++i) tar.add_file(packages[i].file_name(), files[i]);
+  tar.add_text("Packages", format_index(latest_of_each(offered_)));
   tar.finish();
   unpack_inbox(guest_archive);
   check_fixture(*this, "index the guest's packages", {{"/usr/lib/gdrlab/index-archive"}});
+
+  for (const auto& package : packages) {
+    const auto kernel = kernel_in(package);
+    if (!kernel) continue;
+    check_fixture(*this, "add the emulated silicon for " + *kernel,
+                  {.argv = {"sh", "-c", R"(cat >>"$0")", Silicon::guest_file},
+                   .input = host_.silicon.archive_for(*kernel, delivery.request)});
+  }
 }
 
 void VmNode::reboot() {

@@ -2,8 +2,9 @@
 
 #include "backends/vm/guest/agent_client.h"
 #include "backends/vm/guest/state.h"
+#include "backends/vm/image/silicon.h"
 #include "backends/vm/offload/offloader.h"
-#include "backends/vm/packages/archive.h"
+#include "backends/vm/packages/supplier.h"
 #include "backends/vm/qemu/domain.h"
 
 namespace gdrlab::vm {
@@ -14,6 +15,8 @@ struct Host {
   Progress& progress;
   Hypervisor& hypervisor;
   Archive& archive;
+  Supplier& supplier;
+  const Silicon& silicon;
   Offloader* offloader;  ///< Null if every command is to run in the guest.
   Accelerator accelerator;
 };
@@ -24,6 +27,7 @@ struct Seat {
   fs::path log_folder;
   Cable cable;
   Origin origin = Origin::archive;
+  std::optional<Uefi> uefi;
 };
 
 /// A running guest. Its disk is a throw-away overlay.
@@ -40,6 +44,8 @@ class VmNode : public Node, private OffloadGuest {
   void put(const std::string& path, std::string_view contents) override;
   std::string get(const std::string& path) override;
   void offer(const Strings& packages, bool with_recommends) override;
+  AptArguments provide(const Strings& packages, bool with_recommends) override;
+  void set_cable(bool plugged) override { domain_->set_cable(plugged); }
   void reboot() override;
   void cut_power() override;
   std::string console() override;
@@ -58,13 +64,14 @@ class VmNode : public Node, private OffloadGuest {
   void start(const std::optional<fs::path>& memory);
   void boot();
   void take_seat();
+  void hand_over(const Delivery& delivery);
   void unpack_inbox(const std::string& folder);
 
   Host host_;
   Seat seat_;
   TempDir home_;
   DomainSpec spec_;
-  Packages offered_;
+  Packages offered_;  ///< The most recent last.
   std::optional<Domain> domain_;
   std::optional<AgentClient> agent_;
 };

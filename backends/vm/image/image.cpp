@@ -39,11 +39,23 @@ Recipe load_recipe(const std::string& release) {
     throw InputError(fmt::format("there is no image recipe for '{}'. Choose from: {}.", release,
                                  join(releases, ", ")));
   }
-  const Yaml yaml = Yaml::load(data_path("vm-images") / (release + ".yaml"));
-  yaml.allow_keys({"distribution", "suite", "components", "keyring", "packages"});
-  return {yaml["distribution"].text(),
-          {"", yaml["suite"].text(), yaml["components"].texts(), yaml["keyring"].text()},
-          yaml["packages"].texts()};
+  return read_recipe(data_path("vm-images") / (release + ".yaml"));
+}
+
+Recipe read_recipe(const fs::path& file) {
+  const Yaml yaml = Yaml::load(file);
+  yaml.allow_keys(
+      {"distribution", "origin", "suite", "components", "keyring", "packages", "sources"});
+  Recipe recipe{yaml["distribution"].text(),
+                {.components = yaml["components"].texts(), .keyring = yaml["keyring"].text()},
+                yaml["packages"].texts()};
+  if (const auto origin = yaml.find("origin")) recipe.source.origin = origin->text();
+  if (const auto suite = yaml.find("suite")) recipe.source.suite = suite->text();
+  if (const auto sources = yaml.find("sources")) {
+    for (const auto& [source, suite] : sources->entries())
+      recipe.suites[source.text()] = suite.text();
+  }
+  return recipe;
 }
 
 Image obtain_image(Cache& cache, Archive& archive, const Recipe& recipe, Progress& progress) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/vm/packages/archive.h"
+#include "backends/vm/packages/supplier.h"
 #include "framework/support/progress.h"
 
 namespace gdrlab::vm {
@@ -10,17 +10,24 @@ struct Recipe {
   std::string distribution;
   ArchiveSource source;  ///< Without its mirror.
   Strings packages;
+  Suites suites;
 };
 
 /// Throws InputError if there is no recipe for the release.
 Recipe load_recipe(const std::string& release);
+Recipe read_recipe(const fs::path& file);
 
-/// A root file system fresh from mmdebstrap. It has never booted, and has no boot loader yet.
+/// A root file system fresh from mmdebstrap, or a user's. It has nothing of the kit yet.
 struct Image {
   fs::path folder;
   std::string identity;  ///< Of this very build. Two builds from one recipe differ.
   std::string kernel_release;
   Packages packages;
+
+  /// The end of the kernel's command line for the boot that installs the kit.
+  std::string first_boot = "root=LABEL=root init=/usr/lib/gdrlab/first-boot";
+  fs::path additions;  ///< A folder of files that go in with the kit, if there are any.
+  Strings lacking;     ///< Packages to install before any scenario's set-up.
 
   [[nodiscard]] fs::path disk() const { return folder / "disk.raw"; }
   [[nodiscard]] fs::path kernel() const { return folder / "vmlinuz"; }

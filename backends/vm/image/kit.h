@@ -1,15 +1,17 @@
 #pragma once
 
-#include "backends/vm/image/image.h"
+#include "backends/vm/image/silicon.h"
 #include "backends/vm/machine/pci_layout.h"
+#include "backends/vm/qemu/domain_spec.h"
 
 namespace gdrlab::vm {
 
 /// What turns an image into a guest: the agent, the offload shims, the CUDA stand-in, and the
-/// emulated silicon of one machine.
+/// emulated silicon and the firmware of one machine.
 class Kit {
  public:
-  Kit(Cache& cache, Progress& progress, const Image& image, PciLayout machine);
+  Kit(Cache& cache, const Silicon& silicon, const Image& image, PciLayout machine,
+      std::optional<Uefi> uefi);
 
   /// Stands for everything in it.
   [[nodiscard]] std::string fingerprint() const;
@@ -17,14 +19,17 @@ class Kit {
   /// Writes the tar archive that the image's first-boot script unpacks.
   void write(const fs::path& file) const;
 
+  /// Unset for a machine with a BIOS.
+  [[nodiscard]] const std::optional<Uefi>& uefi() const { return uefi_; }
+
  private:
-  [[nodiscard]] fs::path silicon_modules() const;
-  void write_early_initramfs(const fs::path& file) const;
+  [[nodiscard]] std::string early_initramfs() const;
 
   Cache& cache_;
-  Progress& progress_;
+  const Silicon& silicon_;
   const Image& image_;
   PciLayout machine_;
+  std::optional<Uefi> uefi_;
 };
 
 }  // namespace gdrlab::vm

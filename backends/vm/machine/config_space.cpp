@@ -35,6 +35,7 @@ ConfigSpace::ConfigSpace(const DeviceModel& model, PortType type, unsigned bus, 
     set(PCI_SUBSYSTEM_VENDOR_ID, 2, model.vendor);
     set(PCI_INTERRUPT_LINE, 1, unused_irq, 0xff);
     set(PCI_INTERRUPT_PIN, 1, 1);
+    set(GDRLAB_GPU_FUSES, 1, model.gpudirect ? 0 : GDRLAB_FUSE_NO_GPUDIRECT);
   } else {
     set(PCI_HEADER_TYPE, 1, PCI_HEADER_TYPE_BRIDGE);
     set(PCI_IO_BASE, 1, 0xf0);  // Above the limit: no I/O window.

@@ -26,7 +26,7 @@ Bar parse_bar(const Yaml& yaml) {
 }
 
 DeviceModel parse_model(const Yaml& yaml) {
-  yaml.allow_keys({"id", "class", "link", "bars", "registers", "inert"});
+  yaml.allow_keys({"id", "class", "link", "bars", "registers", "inert", "gpudirect"});
   DeviceModel model{.class_code = static_cast<std::uint32_t>(yaml["class"].number()),
                     .generation = static_cast<unsigned>(yaml["link"]["generation"].number()),
                     .lanes = static_cast<unsigned>(yaml["link"]["lanes"].number())};
@@ -55,6 +55,7 @@ DeviceModel parse_model(const Yaml& yaml) {
     }
   }
   if (const auto inert = yaml.find("inert")) model.inert = inert->flag();
+  if (const auto gpudirect = yaml.find("gpudirect")) model.gpudirect = gpudirect->flag();
   return model;
 }
 
@@ -103,8 +104,9 @@ MachineProfile load_profile(const fs::path& folder, const std::string& name) {
 
   const Yaml devices = Yaml::load(folder / "devices.yaml");
   const Yaml yaml = Yaml::load(folder / (name + ".yaml"));
-  yaml.allow_keys({"root_port", "switch", "host_bridges"});
+  yaml.allow_keys({"root_port", "switch", "host_bridges", "secure_boot"});
   MachineProfile profile{find_model(yaml["root_port"], devices)};
+  if (const auto secure_boot = yaml.find("secure_boot")) profile.secure_boot = secure_boot->flag();
   for (const auto& bridge : yaml["host_bridges"].items()) {
     profile.host_bridges.push_back(
         parse_ports(bridge, devices, find_model(yaml["switch"], devices)));

@@ -22,6 +22,7 @@ struct DeviceModel {
   std::vector<Bar> bars;
   std::map<std::uint64_t, std::uint32_t> registers;  ///< By offset in the first BAR.
   bool inert = false;
+  bool gpudirect = true;
 
   [[nodiscard]] bool is_nvswitch() const { return vendor == 0x10de && class_code == 0x068000; }
 };
@@ -36,6 +37,7 @@ struct Slot {
 struct MachineProfile {
   DeviceModel root_port;
   std::vector<std::vector<Slot>> host_bridges;
+  bool secure_boot = false;
 
   [[nodiscard]] bool has_nvswitch() const;
 };

@@ -64,13 +64,23 @@ struct_io_manager partition_manager{
     .read_blk64 = read_blocks,
 };
 
-std::uint64_t first_partition(BlockDevice& device) {
-  constexpr std::uint64_t first_sector_field = 446 + 8;  // In the master boot record.
-  std::uint32_t sector = 0;
-  if (!device.read(first_sector_field, {reinterpret_cast<char*>(&sector), sizeof(sector)})) {
+template <typename Number>
+Number read_number(BlockDevice& device, std::uint64_t offset) {
+  Number number = 0;
+  if (!device.read(offset, {reinterpret_cast<char*>(&number), sizeof(number)}))
     check(EXT2_ET_SHORT_READ);
+  return number;
+}
+
+std::uint64_t first_partition(BlockDevice& device) {
+  constexpr std::uint64_t sector = 512;
+  constexpr std::uint64_t mbr_entry = 446;
+  constexpr std::uint8_t protects_gpt = 0xee;
+  if (read_number<std::uint8_t>(device, mbr_entry + 4) != protects_gpt) {
+    return read_number<std::uint32_t>(device, mbr_entry + 8) * sector;
   }
-  return std::uint64_t{sector} * 512;
+  const std::uint64_t gpt_entry = read_number<std::uint64_t>(device, sector + 72) * sector;
+  return read_number<std::uint64_t>(device, gpt_entry + 32) * sector;
 }
 
 std::int64_t nanoseconds(std::uint32_t seconds, std::uint32_t extra) {

@@ -23,8 +23,8 @@ struct Inode {
   std::int64_t changed_ns = 0;
 };
 
-/// The ext4 file system in a disk's first partition, read in this process with libext2fs. It needs
-/// no privilege and no FUSE, and keeps a guest's file system away from the host's kernel.
+/// The ext4 file system in partition 1 of a disk's MBR or GPT, read in this process with libext2fs.
+/// It needs no privilege and no FUSE, and keeps a guest's file system away from the host's kernel.
 class GuestDisk {
  public:
   explicit GuestDisk(const std::filesystem::path& disk);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backends/vm/offload/compiler_cache.h"
 #include "backends/vm/offload/sandbox.h"
 #include "framework/support/digest.h"
 #include "framework/support/errors.h"
@@ -15,13 +16,15 @@ namespace {
 constexpr auto cache_kind = "builds";
 constexpr auto key_format = "1";  // Change it along with anything about how a command is run.
 
-/// Keeps a failure out of the cache: its cause may have been the host's memory or disk.
+/// Keeps a failure out of the cache: its cause may have been the host's memory or disk. It is
+/// remembered only until the run ends.
 struct Failed {};
 
 /// Puts the real tools where the guest has its shims.
 void undo_diversions(Tree& tree) {
   const std::string real = real_tools_folder;
-  for (const fs::path place : {"/usr/bin/make", "/usr/sbin/depmod", "/usr/sbin/mkinitramfs"}) {
+  for (const fs::path place :
+       {"/usr/bin/make", "/usr/bin/xz", "/usr/sbin/depmod", "/usr/sbin/mkinitramfs"}) {
     auto tool = tree.extract(real / place.filename());
     if (tool && !S_ISDIR(tool.mapped().inode.mode) && tree.contains(place))
       tree[place] = tool.mapped();
@@ -57,6 +60,7 @@ struct Offloader::Job {
   OffloadPlan plan;
   std::string key;
   std::unique_ptr<Replica> replica;  ///< Ready to run in, unless the cache had the outcome.
+  std::optional<CompilerCache> compilers;
   bool executed = false;
 };
 
@@ -72,19 +76,19 @@ std::optional<CommandResult> Offloader::offload(const OffloadRequest& call, Offl
   }
 
   Progress::Task task(progress_, "  offload: " + label_of(job.plan));
-  const TempDir uncached(cache_.scratch());
-  fs::path folder = uncached.path();
+  fs::path folder = failure_folder(job.key);
   try {
     folder = cache_.obtain(cache_kind, job.key, label_of(job.plan), [&](const fs::path& entry) {
+      if (fs::exists(folder)) throw Failed{};
       execute(job, entry);
       if (Outcome(entry).result().ok()) return;
-      fs::rename(entry, uncached.path());
+      fs::rename(entry, folder);
       throw Failed{};
     });
+    if (!job.executed) task.set_outcome("cached");
   } catch (const Failed&) {
     task.set_outcome("broke");
   }
-  if (!job.executed) task.set_outcome("cached");
   if (job.replica) {
     const std::scoped_lock lock(mutex_);
     idle_replicas_.emplace(call.tool, std::move(job.replica));
@@ -109,11 +113,16 @@ bool Offloader::inspect(Job& job, GuestDisk& disk) {
   furnish(tree, call);
   job.key = key_of(job.plan, tree);
 
-  if (!cache_.has(cache_kind, job.key)) {
+  if (!cache_.has(cache_kind, job.key) && !fs::exists(failure_folder(job.key))) {
+    if (call.tool == "make") job.compilers = CompilerCache::install(tree, cache_);
     job.replica = take_replica(call.tool);
     job.replica->update(tree, disk);
   }
   return true;
+}
+
+fs::path Offloader::failure_folder(const std::string& key) const {
+  return cache_.scratch() / ("failed-" + key);
 }
 
 std::unique_ptr<Replica> Offloader::take_replica(const std::string& tool) {
@@ -128,7 +137,8 @@ void Offloader::execute(Job& job, const fs::path& outcome) {
   OffloadRequest call = job.plan.call;
   if (call.tool == "make")
     call.arguments.insert(call.arguments.begin(), fmt::format("-j{}", host_cpu_count()));
-  const CommandResult result = run_in_sandbox(*job.replica, call);
+  const Strings mounts = job.compilers ? job.compilers->enable(call) : Strings{};
+  const CommandResult result = run_in_sandbox(*job.replica, call, mounts);
   job.executed = true;
   Outcome(outcome).save(result, *job.replica, job.replica->take_changes());
 }

@@ -38,6 +38,7 @@ class Offloader {
   struct Job;
 
   bool inspect(Job& job, GuestDisk& disk);
+  [[nodiscard]] fs::path failure_folder(const std::string& key) const;
   std::unique_ptr<Replica> take_replica(const std::string& tool);
   void execute(Job& job, const fs::path& outcome);
 

@@ -107,6 +107,24 @@ bool plan_mkinitramfs(OffloadPlan& plan) {
   return !RE2::PartialMatch(output.native(), "^/(dev|proc|run|sys)/");
 }
 
+/// DKMS compresses each module where the kernel's own are compressed.
+bool plan_xz(OffloadPlan& plan) {
+  const Strings& arguments = plan.call.arguments;
+  if (arguments.empty() || !RE2::FullMatch(arguments.back(), R"(/var/lib/dkms/.*\.ko)"))
+    return false;
+  plan.view.show = {"/bin",
+                    "/lib",
+                    "/lib64",
+                    "/usr/bin",
+                    "/usr/lib64",
+                    "/usr/lib/x86_64-linux-gnu",
+                    real_tools_folder,
+                    absolute("/", arguments.back())};
+  return std::all_of(arguments.begin(), arguments.end() - 1, [](const auto& word) {
+    return RE2::FullMatch(word, R"(-[f\d]|--(check|lzma2)=.*)");
+  });
+}
+
 /// Whether the call works in, or would be shown, something that is not on the root file system.
 bool touches_other_mount(const OffloadPlan& plan) {
   const auto within = [](const std::string& inner, const std::string& outer) {
@@ -178,10 +196,12 @@ std::optional<OffloadPlan> plan_offload(const OffloadRequest& call) {
   std::ranges::sort(environment);
   if (call.tool != "mkinitramfs") plan.call.kernel_command_line.clear();  // Only modprobe reads it.
 
-  const bool possible = call.tool == "make" ? plan_make(plan)
-                        : call.tool == "depmod"
-                            ? plan_depmod(plan)
-                            : call.tool == "mkinitramfs" && plan_mkinitramfs(plan);
+  static const std::map<std::string, bool (*)(OffloadPlan&)> planners{
+      {"make", plan_make},
+      {"depmod", plan_depmod},
+      {"mkinitramfs", plan_mkinitramfs},
+      {"xz", plan_xz}};
+  const bool possible = planners.contains(call.tool) && planners.at(call.tool)(plan);
   plan.view.show_empty.push_back(call.directory);
   if (!possible || !call.directory.starts_with("/") || touches_other_mount(plan))
     return std::nullopt;

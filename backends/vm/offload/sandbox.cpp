@@ -29,40 +29,18 @@ void furnish(Tree& tree, const OffloadRequest& call) {
   add_file(tree, "/proc/sys/kernel/osrelease", call.kernel_release + "\n", 0444);
 }
 
-CommandResult run_in_sandbox(const Replica& replica, const OffloadRequest& call) {
-  Command command{.argv = {"bwrap",
-                           "--unshare-all",
-                           "--unshare-user",
-                           "--die-with-parent",
-                           "--uid",
-                           "0",
-                           "--gid",
-                           "0",
-                           "--hostname",
-                           call.host_name,
-                           "--cap-drop",
-                           "ALL",
-                           "--cap-add",
-                           "CAP_DAC_OVERRIDE",
-                           "--bind",
-                           replica.root(),
-                           "/",
-                           "--dev",
-                           "/dev",
-                           "--proc",
-                           processes,
-                           "--remount-ro",
-                           processes,
-                           "--chdir",
-                           call.directory,
-                           "--clearenv",
-                           "--",
-                           "/usr/bin/env",
-                           "--"},
-                  .timeout = 2h};
+CommandResult run_in_sandbox(const Replica& replica, const OffloadRequest& call,
+                             const Strings& mounts) {
+  Command command{.argv = {"bwrap"}, .timeout = 2h};
   const auto append = [&](const Strings& words) {
     command.argv.insert(command.argv.end(), words.begin(), words.end());
   };
+  append({"--unshare-all", "--unshare-user", "--die-with-parent", "--hostname", call.host_name});
+  append({"--uid", "0", "--gid", "0", "--cap-drop", "ALL", "--cap-add", "CAP_DAC_OVERRIDE"});
+  append({"--bind", replica.root(), "/", "--dev", "/dev"});
+  append({"--proc", processes, "--remount-ro", processes});
+  append(mounts);
+  append({"--chdir", call.directory, "--clearenv", "--", "/usr/bin/env", "--"});
   append(call.environment);
   append({fmt::format("LD_PRELOAD={}", preload), "GDRLAB_KERNEL_RELEASE=" + call.kernel_release,
           "GDRLAB_KERNEL_VERSION=" + call.kernel_version});

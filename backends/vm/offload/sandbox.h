@@ -11,6 +11,8 @@ void furnish(Tree& tree, const OffloadRequest& call);
 
 /// Runs the call with the replica for its root, under bubblewrap: no host file, no network, no
 /// other process, and the guest's uname. Throws TestbedError if the sandbox cannot be set up.
-CommandResult run_in_sandbox(const Replica& replica, const OffloadRequest& call);
+/// `mounts` are further options for bubblewrap.
+CommandResult run_in_sandbox(const Replica& replica, const OffloadRequest& call,
+                             const Strings& mounts = {});
 
 }  // namespace gdrlab::vm

@@ -46,20 +46,21 @@ void label(const fs::path& folder) {
 }  // namespace
 
 Archive::Archive(Cache& cache, ArchiveSource source, const fs::path& local_repository,
-                 Overrides overrides)
+                 Overrides overrides, const Search& search)
     : cache_(cache),
       source_(std::move(source)),
       overrides_(std::move(overrides)),
       home_(cache.scratch()) {
   configure(local_repository);
-  add_overrides();
+  add_candidates();
+  write_sources();
   update();
-  check_locked();
+  check_locked(search);
 }
 
-std::string Archive::source_line() const {
-  return fmt::format("deb [signed-by={}] {} {} {}", source_.keyring.string(), source_.mirror,
-                     source_.suite, join(source_.components, " "));
+std::string Archive::source_line(const std::string& mirror, const std::string& suite) const {
+  return fmt::format("deb [signed-by={}] {} {} {}", source_.keyring.string(), mirror, suite,
+                     join(source_.components, " "));
 }
 
 // Every path is relative to apt's working folder, so that none needs quoting.
@@ -72,8 +73,7 @@ void Archive::configure(const fs::path& local_repository) {
   fs::copy(local_repository, home_ / "local");
   label(home_ / "local");
   write_file(home_ / "status", "");
-  write_file(home_ / "etc/apt/sources.list",
-             source_line() + "\ndeb [trusted=yes] copy:/proc/self/cwd/local ./\n");
+
   write_file(home_ / "apt.conf", join(host_transport_settings(), "\n") + R"(
 Dir "/proc/self/cwd/";
 Dir::State::status "/proc/self/cwd/status";
@@ -86,10 +86,8 @@ Debug::NoLocking "true";
 )");
 }
 
-// Both origins share one download of the index. They differ in the sources and pins that apt reads.
-void Archive::add_overrides() {
+void Archive::add_candidates() {
   std::string index;
-  std::string pins;
   for (const auto& candidate : overrides_.candidates) {
     const PackageRecord& record = candidate.record;
     const auto copy = [&](const fs::path& entry) {
@@ -100,26 +98,92 @@ void Archive::add_overrides() {
     cache_.obtain("packages", record.sha256, record.name + " " + record.version, copy);
     index += fmt::format("{}\nFilename: ./{}.deb\nSize: {}\nSHA256: {}\n\n", candidate.control,
                          record.name, fs::file_size(candidate.file), record.sha256);
-    pins += pin(record.name, "release l=candidates", 1002);
   }
   write_file(home_ / "candidates/Packages", index);
   label(home_ / "candidates");
-  for (const auto& package : overrides_.locked)
-    pins += pin(package.name, "version " + package.version, 1001);
+}
 
-  // The first pin that fits a source counts, so the last is for the user's repositories.
-  pins += pin("*", "release o=Debian,n=" + source_.suite, 500) + pin("*", "release l=local", 500) +
-          pin("*", "release a=now", 100) + pin("*", "release *", 990);
-  write_file(home_ / "candidate.pins", pins);
-  write_file(home_ / "candidate.list", "deb [trusted=yes] copy:/proc/self/cwd/candidates ./\n" +
-                                           join(overrides_.repositories, "\n") + "\n" +
-                                           read_file(home_ / "etc/apt/sources.list"));
+// Both origins share one download of the index. They differ in the sources and pins that apt reads.
+void Archive::write_sources() const {
+  Strings own{source_line(), "deb [trusted=yes] copy:/proc/self/cwd/local ./"};
+  if (source_.with_updates) own.push_back(source_line(source_.mirror, source_.suite + "-updates"));
+  if (source_.with_updates && !source_.security_mirror.empty()) {
+    own.push_back(source_line(source_.security_mirror, source_.suite + "-security"));
+  }
+  for (const auto& [name, source] : added_) own.push_back(source.line);
+  write_file(home_ / "etc/apt/sources.list", join(own, "\n") + "\n");
+  write_file(home_ / "candidate.list",
+             fmt::format("deb [trusted=yes] copy:/proc/self/cwd/candidates ./\n{}\n{}\n",
+                         join(overrides_.repositories, "\n"), join(own, "\n")));
+}
+
+// Of the pins for every package, the first that fits a source counts. Above 1000, apt downgrades.
+void Archive::write_pins(Origin origin, const std::string& preferred) const {
+  std::string pins;
+  for (const auto& [name, source] : added_)
+    pins += pin("*", source.release, name == preferred ? 1003 : -1);
+  for (const auto* part : {"", "-updates", "-security"}) {
+    pins += pin("*", fmt::format("release o={},n={}{}", source_.origin, source_.suite, part),
+                preferred == own_source ? 1001 : 500);
+  }
+  if (origin == Origin::candidate) {
+    for (const auto& candidate : overrides_.candidates)
+      pins += pin(candidate.record.name, "release l=candidates", 1002);
+    for (const auto& package : pinned_)
+      pins += pin(package.name, "version " + package.version, 1001);
+    pins += pin("*", "release l=local", 500) + pin("*", "release a=now", 100) +
+            pin("*", "release *", 990);  // What is left are the user's repositories.
+  }
+  write_file(home_ / "etc/apt/preferences", pins);
+}
+
+void Archive::set_scene(const Request& request) const {
+  write_pins(request.origin, request.preferred);
+  write_file(home_ / "status", request.dpkg_status);
+  fs::remove(home_ / "var/cache/apt/pkgcache.bin");  // apt judges it by a time in whole seconds.
+}
+
+void Archive::add_suite(const std::string& suite) {
+  const std::scoped_lock lock(mutex_);
+  add_source(suite, {source_line(source_.mirror, suite), "release n=" + suite});
+}
+
+void Archive::add_repository(const std::string& name, const fs::path& folder) {
+  const std::scoped_lock lock(mutex_);
+  if (added_.contains(name)) return;
+  fs::copy(folder / name, home_ / name);
+  fs::copy_file(folder / "key.gpg", home_ / name / "key.gpg");
+  add_source(
+      name,
+      {fmt::format("deb [signed-by=/proc/self/cwd/{0}/key.gpg] copy:/proc/self/cwd/{0} ./", name),
+       "release l=" + name});
+}
+
+bool Archive::has_source(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return added_.contains(name);
+}
+
+void Archive::add_source(const std::string& name, const AddedSource& source) {
+  if (added_.contains(name)) return;
+  write_file(home_ / "added.list", source.line + "\n");
+  const CommandResult result =
+      run_on_host(apt(Origin::archive, {"apt-get", "update", "-qq", "--no-list-cleanup",
+                                        "-oDir::Etc::sourcelist=/proc/self/cwd/added.list",
+                                        "-oDir::Cache::srcpkgcache=", "-oDir::Cache::pkgcache="}),
+                  home_.path());
+  if (!result.ok()) {
+    throw TestbedError(
+        fmt::format("cannot use the package index of {}: {}", name, first_complaint(result)));
+  }
+  added_[name] = source;
+  write_sources();
 }
 
 Command Archive::apt(Origin origin, Strings argv, const Strings& more) const {
-  if (origin == Origin::candidate) {
+  const bool has_own_sources = !overrides_.candidates.empty() || !overrides_.repositories.empty();
+  if (origin == Origin::candidate && has_own_sources) {
     argv.insert(argv.begin() + 1, {"-oDir::Etc::sourcelist=/proc/self/cwd/candidate.list",
-                                   "-oDir::Etc::preferences=/proc/self/cwd/candidate.pins",
                                    "-oDir::Cache::srcpkgcache=candidate.bin"});
   }
   argv.insert(argv.end(), more.begin(), more.end());
@@ -147,14 +211,24 @@ void Archive::update() {
           : "Check the network and apt's proxy settings, or name another mirror with --mirror."));
 }
 
-void Archive::check_locked() {
-  if (overrides_.locked.empty()) return;
+std::set<PackageRecord> Archive::locked_and_absent() const {
   Strings names;
   for (const auto& package : overrides_.locked) names.push_back(package.name);
-  std::set<PackageRecord> gone = overrides_.locked;
+  std::set<PackageRecord> absent = overrides_.locked;
   const Command show = apt(Origin::candidate, {"apt-cache", "show", "--"}, names);
   for (const auto& package : parse_index(run_on_host(show, home_.path()).out))
-    gone.erase(package.record());
+    absent.erase(package.record());
+  return absent;
+}
+
+void Archive::check_locked(const Search& search) {
+  if (overrides_.locked.empty()) return;
+  std::set<PackageRecord> gone = locked_and_absent();
+  std::ranges::set_difference(overrides_.locked, gone, std::inserter(pinned_, pinned_.end()));
+  if (!gone.empty() && search) {
+    search(*this, gone);
+    gone = locked_and_absent();
+  }
 
   Strings listing;
   for (const auto& package : gone) listing.push_back(package.name + " " + package.version);
@@ -196,22 +270,28 @@ Packages Archive::records_of(const Strings& versions, Origin origin) const {
 
 Packages Archive::resolve(const Strings& names, bool with_recommends,
                           const std::string& dpkg_status, Origin origin) {
-  const std::scoped_lock lock(mutex_);
-  write_file(home_ / "status", dpkg_status);
-  fs::remove(home_ / "var/cache/apt/pkgcache.bin");  // apt judges it by a time in whole seconds.
+  return resolve({names, with_recommends, dpkg_status, origin});
+}
 
-  const CommandResult plan =
-      run_on_host(apt(origin,
-                      {"apt-get", "install", "--simulate", "--allow-downgrades",
-                       origin == Origin::candidate ? "--reinstall" : "--no-reinstall", "-o",
-                       "APT::Cmd::Pattern-Only=true",
-                       with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
-                      names),
-                  home_.path());
+Packages Archive::resolve(const Request& request) {
+  const std::scoped_lock lock(mutex_);
+  set_scene(request);
+  const Origin origin = request.origin;
+  const CommandResult plan = run_on_host(
+      apt(origin,
+          {"apt-get", request.upgrade ? "dist-upgrade" : "install", "--simulate",
+           "--allow-downgrades",
+           origin == Origin::candidate || request.reinstall ? "--reinstall" : "--no-reinstall",
+           "-o", "APT::Cmd::Pattern-Only=true",
+           request.with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
+          request.names),
+      home_.path());
   if (!plan.ok()) {
-    throw StepFailure(fmt::format("apt cannot install {}:\n{}", join(names, " "),
-                                  indent(last_lines(plan.out + plan.err, 12), "  ")),
-                      plan.out + plan.err);
+    throw StepFailure(
+        fmt::format("apt cannot {}:\n{}",
+                    request.upgrade ? "upgrade" : "install " + join(request.names, " "),
+                    indent(last_lines(plan.out + plan.err, 12), "  ")),
+        plan.out + plan.err);
   }
 
   Strings chosen;
@@ -223,6 +303,28 @@ Packages Archive::resolve(const Strings& names, bool with_recommends,
     }
   }
   return chosen.empty() ? Packages{} : records_of(chosen, origin);
+}
+
+Packages Archive::look_up(const Request& request) {
+  const std::scoped_lock lock(mutex_);
+  set_scene(request);
+  const Command show =
+      apt(request.origin, {"apt-cache", "show", "--no-all-versions", "--"}, request.names);
+  return parse_index(run_on_host(show, home_.path()).out);
+}
+
+Strings Archive::names_starting(const std::string& prefix) {
+  const std::scoped_lock lock(mutex_);
+  set_scene({});
+  return lines(check_on_host("read the package index",
+                             apt(Origin::archive, {"apt-cache", "pkgnames", "--", prefix}),
+                             home_.path()));
+}
+
+Strings Archive::candidate_names() const {
+  Strings names;
+  for (const auto& candidate : overrides_.candidates) names.push_back(candidate.record.name);
+  return names;
 }
 
 std::vector<fs::path> Archive::fetch(const Packages& packages, Origin origin) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "backends/vm/packages/package.h"
@@ -13,6 +14,9 @@ struct ArchiveSource {
   std::string suite;
   Strings components;
   fs::path keyring;
+  std::string origin = "Debian";
+  bool with_updates = false;    ///< The suites SUITE-updates and SUITE-security are part of it.
+  std::string security_mirror;  ///< If empty, the second is left out.
 };
 
 /// The user's say in which packages there are.
@@ -22,37 +26,82 @@ struct Overrides {
   std::set<PackageRecord> locked;
 };
 
+/// A question for apt: what would it install?
+struct Request {
+  Strings names;
+  bool with_recommends = false;
+  std::string dpkg_status;  ///< Of the system that is to have them.
+  Origin origin = Origin::archive;
+  std::string preferred;   ///< A source that outranks the others, even with lower versions.
+  bool upgrade = false;    ///< All that is installed is upgraded too.
+  bool reinstall = false;  ///< Names that are installed count too, as they do for a candidate.
+};
+
 /// A release's packages, through the host's apt with a configuration of its own. apt checks the
 /// index against the archive's signature, and each download against the index. Thread-safe.
 class Archive {
  public:
+  /// The source by which the release itself can be preferred.
+  static constexpr auto own_source = "archive";
+
+  /// Adds the sources in which these locked packages may be.
+  using Search = std::function<void(Archive&, const std::set<PackageRecord>&)>;
+
   /// Fetches the index, which then stays as it is for this object's life. `local_repository` is
   /// a flat one that gdrlab built itself, and needs no signature.
   Archive(Cache& cache, ArchiveSource source, const fs::path& local_repository,
-          Overrides overrides = {});
+          Overrides overrides = {}, const Search& search = {});
 
-  /// What apt would install for these names on a system with this dpkg status file.
-  /// Throws StepFailure if it cannot.
+  // An added source is used only by a request that prefers it or names one of its versions.
+  // Adding one again does nothing.
+  void add_suite(const std::string& suite);
+  /// `folder` holds key.gpg, and a signed flat repository whose folder and label are `name`.
+  void add_repository(const std::string& name, const fs::path& folder);
+  [[nodiscard]] bool has_source(const std::string& name);
+
+  /// Throws StepFailure if apt finds no way.
+  Packages resolve(const Request& request);
   Packages resolve(const Strings& names, bool with_recommends, const std::string& dpkg_status,
                    Origin origin = Origin::archive);
+
+  /// The version that apt would choose of each name that it knows, whatever that depends on.
+  Packages look_up(const Request& request);
+
+  Strings names_starting(const std::string& prefix);
+  [[nodiscard]] Strings candidate_names() const;
 
   /// The packages' files, in the same order.
   std::vector<fs::path> fetch(const Packages& packages, Origin origin = Origin::archive);
 
   /// The archive as a line of sources.list.
-  [[nodiscard]] std::string source_line() const;
+  [[nodiscard]] std::string source_line() const {
+    return source_line(source_.mirror, source_.suite);
+  }
 
  private:
+  struct AddedSource {
+    std::string line;
+    std::string release;  ///< How a pin names it.
+  };
+
+  [[nodiscard]] std::string source_line(const std::string& mirror, const std::string& suite) const;
   void configure(const fs::path& local_repository);
-  void add_overrides();
+  void add_candidates();
+  void add_source(const std::string& name, const AddedSource& source);
+  void write_sources() const;
+  void write_pins(Origin origin, const std::string& preferred) const;
   void update();
-  void check_locked();
+  void check_locked(const Search& search);
+  [[nodiscard]] std::set<PackageRecord> locked_and_absent() const;
   [[nodiscard]] Packages records_of(const Strings& versions, Origin origin) const;
   [[nodiscard]] Command apt(Origin origin, Strings argv, const Strings& more = {}) const;
+  void set_scene(const Request& request) const;
 
   Cache& cache_;
   ArchiveSource source_;
   Overrides overrides_;
+  std::set<PackageRecord> pinned_;  ///< The locked packages that are in no added source.
+  std::map<std::string, AddedSource> added_;
   TempDir home_;
   std::mutex mutex_;
 };

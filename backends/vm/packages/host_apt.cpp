@@ -28,6 +28,11 @@ std::string host_mirror() {
       "the host's apt configuration names no Debian mirror. Give one with --mirror.");
 }
 
+std::string host_security_mirror() {
+  const Strings labelled = sources({"Label: Debian-Security"});
+  return labelled.empty() ? "" : labelled.front();
+}
+
 Strings host_transport_settings() {
   Strings settings =
       lines(check_on_host("read the host's apt configuration", {{"apt-config", "dump"}}));

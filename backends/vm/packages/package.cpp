@@ -43,8 +43,18 @@ std::string format_index(const Packages& packages) {
 std::string as_dpkg_status(const Packages& packages) {
   std::string status;
   for (const auto& package : packages)
-    status += "Status: install ok installed\n" + package.index_entry();
+    status += (package.field("Status").empty() ? "Status: install ok installed\n" : "") +
+              package.index_entry();
   return status;
+}
+
+Packages installed_in(const std::string& dpkg_status) {
+  Packages packages = parse_index(dpkg_status);
+  std::erase_if(packages, [](const Package& package) {
+    const std::string status = package.field("Status");
+    return status.ends_with(" not-installed") || status.ends_with(" config-files");
+  });
+  return packages;
 }
 
 std::string fingerprint(const Packages& packages) {

@@ -35,6 +35,9 @@ std::string format_index(const Packages& packages);
 /// The status file of a system that has just these installed.
 std::string as_dpkg_status(const Packages& packages);
 
+/// The packages that have their files on a system with this status file.
+Packages installed_in(const std::string& dpkg_status);
+
 /// Stands for the exact contents of these packages.
 std::string fingerprint(const Packages& packages);
 

@@ -52,6 +52,11 @@ void Domain::resume() {
 
 bool Domain::is_running() const { return virDomainIsActive(domain_.get()) == 1; }
 
+void Domain::set_cable(bool plugged) {
+  // By the device's name: that of its back end would leave the guest's carrier on.
+  ask_qemu(domain_.get(), "set_link", {{"name", "virtio-net-pci.0"}, {"up", plugged}});
+}
+
 // libvirt's own save files can be restored only under the same name, so only once at a time.
 void Domain::save_memory(const fs::path& file) {
   if (virDomainSuspend(domain_.get()) != 0) throw_libvirt_error("pause a VM");

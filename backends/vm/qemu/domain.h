@@ -13,6 +13,8 @@ class Domain {
   void resume();
   [[nodiscard]] bool is_running() const;
 
+  void set_cable(bool plugged);
+
   /// The memory and the devices' state. After saving, the disk is complete and the guest stays
   /// paused. Loading needs `awaits_memory`, and the same devices.
   void save_memory(const fs::path& file);

@@ -22,7 +22,9 @@ void add_system(pugi::xml_node domain, const DomainSpec& spec) {
   const bool kvm = spec.accelerator == Accelerator::kvm;
   add(domain, "memory", {{"unit", "MiB"}}).text() = 2048;  // A quarter of it backs the BARs.
   add(domain, "vcpu").text() = kvm ? 2 : 1;  // Emulating a second CPU slows the first one down.
-  add(add(domain, "features"), "acpi");
+  auto features = add(domain, "features");
+  add(features, "acpi");
+  if (spec.uefi) add(features, "smm", {{"state", "on"}});
 
   // Each boot gets a new QEMU. TCG would carry the last boot's translated code through a reset,
   // and drop it piece by piece as the memory is overwritten, which makes a boot three times slower.
@@ -38,7 +40,12 @@ void add_system(pugi::xml_node domain, const DomainSpec& spec) {
   add(cpu, "maxphysaddr", {{"mode", "emulate"}, {"bits", "46"}});
 
   auto os = add(domain, "os");
-  add(os, "type", {{"arch", "x86_64"}, {"machine", "pc"}}).text() = "hvm";
+  add(os, "type", {{"arch", "x86_64"}, {"machine", spec.uefi ? "q35" : "pc"}}).text() = "hvm";
+  if (const auto& uefi = spec.uefi) {
+    add(os, "loader", {{"type", "pflash"}, {"readonly", "yes"}, {"secure", "yes"}}).text() =
+        uefi->code.c_str();
+    add(os, "nvram").text() = uefi->variables.c_str();
+  }
   if (const auto& boot = spec.direct_boot) {
     add(os, "kernel").text() = boot->kernel.c_str();
     if (!boot->initramfs.empty()) add(os, "initrd").text() = boot->initramfs.c_str();
@@ -69,6 +76,13 @@ void add_devices(pugi::xml_node devices, const DomainSpec& spec) {
     auto inbox = add_disk(devices, spec.inbox, "raw", "vdb");
     add(inbox, "readonly");
     add(inbox, "serial").text() = "gdrlab-inbox";
+  }
+  if (spec.uefi) {
+    auto partition = add(devices, "disk", {{"type", "dir"}, {"device", "disk"}});
+    add(partition, "driver", {{"name", "qemu"}, {"type", "fat"}});
+    add(partition, "source", {{"dir", spec.uefi->boot_folder}});
+    add(partition, "target", {{"dev", "vdc"}, {"bus", "virtio"}});
+    add(partition, "readonly");
   }
   if (!spec.agent_socket.empty()) {
     auto channel = add(devices, "channel", {{"type", "unix"}});

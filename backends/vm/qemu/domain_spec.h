@@ -23,6 +23,13 @@ struct Cable {
   std::filesystem::path far;
 };
 
+/// UEFI firmware with Secure Boot.
+struct Uefi {
+  std::filesystem::path code;
+  std::filesystem::path variables;    ///< The guest writes to these.
+  std::filesystem::path boot_folder;  ///< It sees this as a read-only system partition.
+};
+
 /// One guest. An empty path leaves its device out. No device reaches the host's network.
 struct DomainSpec {
   Accelerator accelerator = Accelerator::tcg;
@@ -33,6 +40,7 @@ struct DomainSpec {
   std::optional<Cable> cable;
   std::optional<DirectBoot> direct_boot;
   bool awaits_memory = false;  ///< It will be given a saved state, and not boot.
+  std::optional<Uefi> uefi;    ///< Unset for a BIOS.
 };
 
 std::string domain_xml(const std::string& name, const DomainSpec& spec);

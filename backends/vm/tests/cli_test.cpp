@@ -72,6 +72,33 @@ TEST_F(Cli, RefusesAnUnknownMachine) {
               refusal(2, "mine/it: unknown machine", "'dgx-a100'"));
 }
 
+TEST_F(Cli, RefusesAnImageThatItCannotUse) {
+  const auto with_image = [&] { return gdrlab({"run", "--image", "my,image"}); };
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "no such file"));
+  write_file(home / "my,image", "This is no disk.");
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "ext4 in partition 1"));
+
+  const auto rebuild = [&] {
+    check_on_host("make a disk",
+                  {{"sh", "-ec", R"(PATH=$PATH:/usr/sbin; rm -f raw; truncate -s 10M raw
+        printf 'label: gpt\nstart=4096\n' | sfdisk -q raw; mke2fs -qF -E offset=2097152 -d root raw 4M
+        qemu-img convert -O qcow2 raw my,image)"}},
+                  home.path());
+  };
+  write_file(home / "root/usr/lib/os-release", "ID=fedora\n");
+  rebuild();
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "no release of Debian or Ubuntu"));
+  write_file(home / "root/usr/lib/os-release", "ID=ubuntu\nVERSION_CODENAME=\"jammy\"\n");
+  rebuild();
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "no kernel in /boot"));
+  for (const auto* file : {"boot/vmlinuz-5.15", "boot/initrd.img-5.15", "usr/sbin/update-grub",
+                           "usr/lib/grub/i386-pc/kernel.img"}) {
+    write_file(home / "root" / file, "");
+  }
+  rebuild();
+  EXPECT_THAT(with_image(), refusal(2, "Ubuntu's archive", "--mirror"));
+}
+
 TEST_F(Cli, RefusesAnOutputFolderThatCannotBeMade) {
   write_file(home / "file", "");
   EXPECT_THAT(gdrlab({"run", "--out", "file/results"}), refusal(2, "file/results", "--out"));

@@ -1,5 +1,6 @@
 #include <linux/pci_regs.h>
 
+#include "backends/vm/image/secure_boot.h"
 #include "backends/vm/machine/pci_layout.h"
 #include "backends/vm/qemu/domain_spec.h"
 #include "framework/support/resources.h"
@@ -74,6 +75,31 @@ TEST_F(DgxA100, RoutesBar1ThroughEveryBridgeAboveItAndNoOther) {
 TEST_F(DgxA100, IsRefusedWhenItOutgrowsTheGuest) {
   profile.host_bridges.resize(12, profile.host_bridges.back());
   EXPECT_THAT([&] { lay_out(profile); }, throws_with<InputError>("do not fit"));
+}
+
+TEST(MachineProfile, EachFitsTheGuestAndHasItsGpus) {
+  const auto fuses = [](const std::string& machine) {
+    std::vector<std::uint64_t> all;
+    for (const auto& each :
+         lay_out(load_profile(data_path("fixtures/machines"), machine)).functions) {
+      if (config(each, PCI_CLASS_DEVICE + 1, 1) == 3)
+        all.push_back(config(each, GDRLAB_GPU_FUSES, 1));
+    }
+    return all;
+  };
+  EXPECT_THAT(fuses("dgx-h100"), AllOf(SizeIs(8), Each(0)));
+  EXPECT_THAT(fuses("pcie-server"), AllOf(SizeIs(4), Each(0)));
+  EXPECT_THAT(fuses("rtx-workstation"), ElementsAre(0));
+  EXPECT_THAT(fuses("secure-boot-server"), ElementsAre(0));
+  EXPECT_THAT(fuses("geforce-workstation"), ElementsAre(GDRLAB_FUSE_NO_GPUDIRECT));
+}
+
+TEST(SecureBoot, AddsTheOwnersKeysAfterTheLastVariableOrRefuses) {
+  const std::string once = with_owner_keys(std::string(400, '\xff'), {"first"});
+  const std::string twice = with_owner_keys(once, {"second"});
+  EXPECT_EQ(twice.find("first"), 0x64 + 60 + 16 + 44);
+  EXPECT_EQ(twice.find("second"), 0x64 + 128 + 60 + 16 + 44);
+  EXPECT_THAT([&] { with_owner_keys(twice, {"third"}); }, throws_with<TestbedError>("no room"));
 }
 
 TEST(MachineProfile, NamesAnUnknownDeviceWithItsLine) {

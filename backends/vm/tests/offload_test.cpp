@@ -27,6 +27,16 @@ TEST(OffloadPolicy, TakesModuleBuildsDepmodAndMkinitramfs) {
   EXPECT_TRUE(plan("mkinitramfs", {"-o", "/boot/initrd.img.new", "6.1.0-50-amd64"}));
 }
 
+TEST(OffloadPolicy, TakesXzOnlyAsDkmsCallsIt) {
+  const std::string module = dkms_build + std::string("/nvidia.ko");
+  EXPECT_THAT(plan("xz", {"--check=crc32", "--lzma2=dict=1MiB", "-f", module}).value().view.show,
+              Contains(module));
+  EXPECT_FALSE(plan("xz", {"-c", module}));
+  EXPECT_FALSE(plan("xz", {"/root/other", module}));
+  EXPECT_FALSE(plan("xz", {"-f", "/root/mine.ko"}));
+  EXPECT_FALSE(plan("unxz", {"-f", module}));
+}
+
 TEST(OffloadPolicy, LeavesTheRestToTheGuest) {
   EXPECT_FALSE(plan("make", {"all"}, "/root/project"));
   EXPECT_FALSE(plan("make", {"-f", "-", "show-CC"}, dkms_build));

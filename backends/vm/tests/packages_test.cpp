@@ -2,6 +2,7 @@
 
 #include "backends/vm/packages/archive.h"
 #include "backends/vm/packages/stand_ins.h"
+#include "backends/vm/packages/supplier.h"
 #include "framework/support/digest.h"
 #include "framework/support/process.h"
 #include "framework/support/resources.h"
@@ -119,6 +120,108 @@ TEST_F(Origins, WhatCannotBeHadIsNamed) {
       throws_with<TestbedError>("no longer be had:\n  bb 1\n"));
   EXPECT_THAT([&] { open({.repositories = {"deb file:" + (home / "nowhere").string() + " ./"}}); },
               throws_with<InputError>("cannot use a --repo"));
+}
+
+/// The archive also has a driver and three kernels, and the suite "old" an earlier driver.
+class Sources : public Origins {
+ protected:
+  Sources() {
+    publish_suite("none",
+                  {deb("nvidia-kernel-dkms", "535.2-1", "Depends: nvidia-support"),
+                   deb("nvidia-support", "535.2-1", "Source: nvidia-kernel-dkms"),
+                   deb("linux-image-amd64", "3", "Depends: linux-image-6.1.0-11-amd64 (= 3)"),
+                   deb("linux-image-6.1.0-9-amd64", "1"), deb("linux-image-6.1.0-10-amd64", "2"),
+                   deb("linux-image-6.1.0-11-amd64", "3")});
+    publish_suite("old", {deb("nvidia-kernel-dkms", "535.1-1"), deb("bb", "3")});
+  }
+
+  fs::path deb(const std::string& name, const std::string& version,
+               const std::string& field = "Section: x") {
+    return make_deb(home / "mirror", name, version, "Architecture: all\n" + field);
+  }
+
+  void publish_suite(const std::string& suite, const Strings& files) {
+    const fs::path folder = home / "mirror/dists" / suite;
+    const fs::path index = folder / "main/binary-amd64/Packages";
+    publish(index.parent_path(), files);
+    write_file(folder / "Release",
+               fmt::format("Origin: Debian\nCodename: {}\nDate: Thu, 01 Jan 2015 00:00:00 "
+                           "UTC\nSHA256:\n {} {} main/binary-amd64/Packages\n",
+                           suite, sha256_of_file(index), fs::file_size(index)));
+  }
+
+  Supplier supplier(Archive& archive) { return {archive, cache, progress, {{"previous", "old"}}}; }
+
+  /// Installs what is delivered, and lists it.
+  Strings install(Archive& archive, const Strings& names, Origin origin = Origin::archive) {
+    Packages installed;
+    for (const auto& [name, package] : node) installed.push_back(package);
+    Strings listing;
+    for (const auto& package :
+         supplier(archive).order(names, false, as_dpkg_status(installed), origin).packages) {
+      node.insert_or_assign(package.field("Package"), package);
+      listing.push_back(package.field("Package") + " " + package.field("Version"));
+    }
+    return listing;
+  }
+
+  std::map<std::string, Package> node;
+  std::unique_ptr<FILE, int (*)(FILE*)> output{std::tmpfile(), std::fclose};
+  Progress progress{output.get()};
+};
+
+TEST_F(Sources, TheDriverGoesUpAndBackAndFabricManagerFollowsOnlyWhenAsked) {
+  Archive archive = open({});
+  const Strings previous{"nvidia-kernel-dkms/previous", "nvidia-fabricmanager/matching"};
+  EXPECT_THAT(install(archive, previous),
+              ElementsAre("nvidia-kernel-dkms 535.1-1", "nvidia-fabricmanager-535 535.1-1"));
+  EXPECT_THAT(install(archive, {"bb"}), ElementsAre("bb 2"));
+  EXPECT_THAT(install(archive, {"*"}),
+              ElementsAre("nvidia-kernel-dkms 535.2-1", "nvidia-support 535.2-1"));
+  EXPECT_THAT(install(archive, {"libnvidia-nscq/matching"}),
+              ElementsAre("libnvidia-nscq-535 535.2-1"));
+  EXPECT_THAT(install(archive, previous), ElementsAre("nvidia-kernel-dkms 535.1-1"));
+}
+
+TEST_F(Sources, ThePreviousKernelIsTheLastBeforeTheCurrent) {
+  Archive archive = open({});
+  EXPECT_THAT(install(archive, {"linux-image-amd64/previous"}),
+              ElementsAre("linux-image-6.1.0-10-amd64 2"));
+}
+
+TEST_F(Sources, AnUpgradeToACandidateStartsAndRollsBackAtTheArchivesPackage) {
+  const fs::path mine = make_deb(home / "mine", "nvidia-support", "535.2-1",
+                                 "Architecture: all\nSource: nvidia-kernel-dkms", "mine");
+  Archive archive = open({.candidates = load_upload({mine}).candidates});
+  const auto support_after = [&](const std::string& name) {
+    install(archive, {name}, Origin::candidate);
+    return node.at("nvidia-support").field("SHA256");
+  };
+  EXPECT_EQ(support_after("nvidia-kernel-dkms/previous"), sum("mirror/nvidia-support_535.2-1.deb"));
+  EXPECT_EQ(support_after("*"), sha256_of_file(mine));
+  EXPECT_EQ(support_after("nvidia-kernel-dkms/previous"), sum("mirror/nvidia-support_535.2-1.deb"));
+}
+
+TEST_F(Sources, AUsersRepositoryTakesTheStandInsPlace) {
+  const std::string line = publish(
+      home / "real",
+      {make_deb(home / "real", "mlnx-ofed-kernel-dkms", "1"),
+       make_deb(home / "real", "nvidia-fabricmanager-535", "535.2-1", "Architecture: amd64")});
+  Archive archive = open({.repositories = {line}});
+  install(archive, {"nvidia-kernel-dkms", "nvidia-fabricmanager/matching"}, Origin::candidate);
+  install(archive, {"mlnx-ofed-kernel-dkms/vendor"}, Origin::candidate);
+  EXPECT_EQ(node.at("nvidia-fabricmanager-535").field("Stand-In"), "");
+  EXPECT_TRUE(has_real_ofed({node.at("mlnx-ofed-kernel-dkms")}));
+  EXPECT_THAT([&] { install(archive, {"aa/vendor-next"}, Origin::candidate); },
+              throws_with<Unmet>("second release"));
+}
+
+TEST_F(Sources, WhatAReleaseLacksIsUnmet) {
+  Archive archive = open({});
+  EXPECT_THAT([&] { install(archive, {"bb/backports"}); }, throws_with<Unmet>("called backports"));
+  EXPECT_THAT([&] { install(archive, {"bb/previous"}); }, throws_with<Unmet>("no earlier version"));
+  EXPECT_THAT([&] { install(archive, {"libnvidia-nscq/matching"}); },
+              throws_with<Unmet>("no driver"));
 }
 
 }  // namespace

@@ -12,9 +12,10 @@ using enum Severity;
 constexpr auto manager_packages = "nvidia-fabric*manager*";
 
 /// Switches that are kept for another driver are managed from elsewhere, such as a service VM.
+/// Emulated ones are kept from every driver, and need a manager all the same.
 std::size_t own_switches(const Facts& facts) {
   const auto ours = [](const std::string& driver) {
-    return driver.empty() || driver.starts_with("nvidia");
+    return driver.empty() || driver.starts_with("nvidia") || driver == "gdrlab_pci";
   };
   return static_cast<std::size_t>(std::ranges::count_if(nvswitches_of(facts), [&](auto& each) {
     return ours(each.driver) && ours(each.reserved_for);

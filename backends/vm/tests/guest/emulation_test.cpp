@@ -88,6 +88,19 @@ TEST_F(Emulation, CudaStandInHidesNoBrokenPackage) {
   });
 }
 
+TEST_F(Emulation, CudaWaitsForAFabricManagerThatMatchesTheLoadedDriver) {
+  on_guest(steps::healthy(), [](Node& node) {
+    sh(node, "systemctl stop nvidia-fabricmanager");
+    EXPECT_THAT(register_gpu_memory(node), Optional(FieldsAre("cuInit", 802, _)));
+    sh(node, "sed s/^version=./version=1/ /usr/bin/nv-fabricmanager >/root/other");
+    EXPECT_THAT(node.run({{"sh", "/root/other"}}).err,
+                HasSubstr(sh(node, "cat /sys/module/nvidia/version")));
+    EXPECT_THAT(register_gpu_memory(node), Optional(FieldsAre("cuInit", 802, _)));
+    sh(node, "systemctl start nvidia-fabricmanager");
+    EXPECT_EQ(register_gpu_memory(node), std::nullopt);
+  });
+}
+
 TEST_F(Emulation, EachRestoredGuestHasItsOwnIdentityEntropyAndTheTime) {
   Strings seen;
   for (int copy = 0; copy < 2; ++copy) {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backends/vm/image/image.h"
+
+namespace gdrlab::vm {
+
+/// A user's own cloud image. Its file is only read.
+class UserImage {
+ public:
+  /// Throws InputError if this is no image that gdrlab can use.
+  explicit UserImage(const fs::path& file);
+
+  /// That of its distribution in vm-images/user/, for its release. Its packages are what gdrlab
+  /// needs in a guest, and installs if the image lacks them.
+  [[nodiscard]] Recipe recipe() const;
+
+  /// A copy in the cache, on a larger disk.
+  Image import(Cache& cache, Progress& progress) const;
+
+ private:
+  fs::path file_;
+  std::string format_;
+  std::string distribution_;
+  std::string codename_;
+  std::string kernel_release_;
+};
+
+}  // namespace gdrlab::vm

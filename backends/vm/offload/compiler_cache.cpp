@@ -1,0 +1,74 @@
+#include "backends/vm/offload/compiler_cache.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "framework/support/digest.h"
+#include "framework/support/process.h"
+
+namespace gdrlab::vm {
+namespace {
+
+constexpr auto wrappers = "/.gdrlab/compilers";
+constexpr auto home = "/.gdrlab/ccache";
+
+// The guest's libraries may not suit the host's program, so it brings its own, and their loader.
+// Only Kbuild's objects go through it: feature tests have random names, or are meant to fail.
+constexpr auto wrapper = R"(#!/bin/sh
+case "$*" in *-Wp,-MMD,*) ;; *) exec {1} "$@" ;; esac
+CCACHE_DIR={0}/store CCACHE_NODIRECT=1 CCACHE_COMPILERCHECK=none CCACHE_MAXSIZE=2G \
+exec {0}/ld-linux-x86-64.so.2 --library-path {0} {0}/ccache {1} "$@"
+)";
+
+/// ccache and its libraries. Empty if there is none.
+const std::vector<fs::path>& host_files() {
+  static const std::vector<fs::path> files = [] {
+    std::vector<fs::path> found;
+    const auto program = find_program("ccache");
+    if (!program) return found;
+    found.push_back(*program);
+    for (const auto& word : words(check_on_host("list ccache's libraries", {{"ldd", *program}}))) {
+      if (word.starts_with("/")) found.emplace_back(word);
+    }
+    return found;
+  }();
+  return files;
+}
+
+}  // namespace
+
+std::optional<CompilerCache> CompilerCache::install(Tree& tree, Cache& cache) {
+  if (host_files().empty()) return std::nullopt;
+  static const RE2 compiler(R"(/usr/bin/(x86_64-linux-gnu-)?gcc(-\d+)?)");
+  static const RE2 back_end(R"(/usr/.*(/cc1|/specs|-gnu-as|/lib(bfd|opcodes)-[^/]*))");
+  Strings compilers;
+  Tree toolchain;
+  for (const auto& [path, entry] : tree) {
+    const bool is_compiler = RE2::FullMatch(path, compiler);
+    if (is_compiler) compilers.push_back(path);
+    if (is_compiler || RE2::FullMatch(path, back_end)) toolchain[path] = entry;
+  }
+  for (const fs::path path : compilers) {
+    add_file(tree, wrappers / path.filename(), fmt::format(wrapper, home, path.string()), 0755);
+  }
+  add_folder(tree, home);
+
+  // Each toolchain has a store of its own. It is the one kind of entry that grows once it is made.
+  return CompilerCache(
+      cache.obtain("objects", fingerprint(toolchain, false), "compiled files",
+                   [](const fs::path& entry) { fs::create_directory(entry / "store"); }) /
+      "store");
+}
+
+Strings CompilerCache::enable(OffloadRequest& call) const {
+  for (auto& setting : call.environment) {
+    if (setting.starts_with("PATH="))
+      setting = fmt::format("PATH={}:{}", wrappers, setting.substr(5));
+  }
+  Strings mounts{"--tmpfs", home, "--bind", store_, fs::path(home) / "store"};
+  for (const auto& file : host_files())
+    mounts.insert(mounts.end(), {"--ro-bind", file, home / file.filename()});
+  return mounts;
+}
+
+}  // namespace gdrlab::vm

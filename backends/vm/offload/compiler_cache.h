@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/vm/agent/offload_request.h"
+#include "backends/vm/offload/tree.h"
+#include "framework/support/cache.h"
+
+namespace gdrlab::vm {
+
+/// The host's ccache in front of a sandbox's compilers, for builds that miss the build cache by a
+/// detail. Every file is still preprocessed, and looked up by the result, so a header that appears
+/// or goes counts as it would without it.
+class CompilerCache {
+ public:
+  /// Adds a wrapper for each of the tree's compilers. Nothing if the host has no ccache.
+  static std::optional<CompilerCache> install(Tree& tree, Cache& cache);
+
+  /// Puts the wrappers first on the call's PATH, and returns what bubblewrap must mount for them.
+  [[nodiscard]] Strings enable(OffloadRequest& call) const;
+
+ private:
+  explicit CompilerCache(fs::path store) : store_(std::move(store)) {}
+
+  fs::path store_;
+};
+
+}  // namespace gdrlab::vm

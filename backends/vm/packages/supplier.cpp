@@ -1,0 +1,222 @@
+#include "backends/vm/packages/supplier.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "backends/vm/packages/stand_ins.h"
+#include "framework/diagnosis/stack.h"
+#include "framework/node/package_name.h"
+#include "framework/support/errors.h"
+#include "framework/support/process.h"
+
+namespace gdrlab::vm {
+namespace {
+
+constexpr auto ofed_modules = "mlnx-ofed-kernel-dkms";
+
+bool is_lower(const std::string& version, const std::string& other) {
+  return run_on_host({{"dpkg", "--compare-versions", version, "lt", other}}).ok();
+}
+
+std::string source_package(const Package& package) {
+  return words(package.field("Source") + " " + package.field("Package")).at(0);
+}
+
+/// Of the first package among these that builds NVIDIA's modules.
+std::optional<std::string> driver_version(const Packages& packages) {
+  for (const auto& package : packages) {
+    if (!RE2::FullMatch(package.field("Package"), "nvidia-(.*-)?kernel-dkms|nvidia-dkms(-.*)?"))
+      continue;
+    if (auto version = driver_version_in(package.field("Version")); !version.empty())
+      return version;
+  }
+  return std::nullopt;
+}
+
+/// Adds those of these names that are installed, so that a copy of the same version replaces each.
+void add_installed(const Strings& names, Request& request) {
+  for (const auto& package : installed_in(request.dpkg_status)) {
+    const std::string name = package.field("Package");
+    if (includes(names, name) && !includes(request.names, name)) request.names.push_back(name);
+  }
+  request.reinstall = true;
+}
+
+}  // namespace
+
+Delivery Supplier::order(const Strings& packages, bool with_recommends,
+                         const std::string& dpkg_status, Origin origin) {
+  Request request{.with_recommends = with_recommends, .dpkg_status = dpkg_status, .origin = origin};
+  Strings matching;
+  std::set<std::string> sources;
+  for (const auto& package : packages) {
+    const auto [name, source] = PackageName::parse(package);
+    if (source == "matching") {
+      if (!includes(matching, name)) matching.push_back(name);
+      continue;
+    }
+    if (!source.empty()) sources.insert(source);
+    if (name == PackageName::everything) {
+      request.upgrade = true;
+    } else {
+      request.names.push_back(name);
+    }
+  }
+  if (sources.size() > 1) {
+    throw InputError("one step can name only one source, and these name several: " +
+                     join(packages, ", "));
+  }
+  if (!sources.empty()) prefer(*sources.begin(), request);
+  if (request.upgrade && sources.empty() && origin == Origin::candidate) {
+    add_installed(archive_.candidate_names(), request);
+  }
+
+  Delivery delivery{.request = request};
+  if (request.upgrade || !request.names.empty()) delivery.packages = archive_.resolve(request);
+  if (!matching.empty()) add_matching(matching, delivery);
+  return delivery;
+}
+
+void Supplier::prefer(const std::string& source, Request& request) {
+  if (source == "previous") return prefer_previous(request);
+  if (source == Archive::own_source) {
+    request.preferred = source;
+  } else if (!source.starts_with("vendor")) {
+    request.preferred = open_suite(source);
+  } else if (!has_real_ofed(
+                 archive_.look_up({.names = {ofed_modules}, .origin = request.origin}))) {
+    open_vendor(source);
+    request.preferred = source;
+  } else if (source != "vendor") {
+    throw Unmet("it needs a second release of OFED, and --repo names one");
+  }
+}
+
+// An upgrade is to end at the user's packages if there are any, so it starts at the archive's.
+void Supplier::prefer_previous(Request& request) {
+  if (const Strings changed = changed_by_user(request); !changed.empty()) {
+    request.origin = Origin::archive;
+    request.preferred = Archive::own_source;
+    return add_installed(changed, request);
+  }
+  if (take_previous_kernel(request)) return;
+
+  request.preferred = open_suite("previous");
+  const Strings first{request.names.at(0)};
+  const Packages now = archive_.look_up({first});
+  const Packages before = archive_.look_up({.names = first, .preferred = request.preferred});
+  if (now.empty() || before.empty() ||
+      !is_lower(before[0].field("Version"), now[0].field("Version"))) {
+    throw Unmet(fmt::format("{} has no earlier version of {}", request.preferred, first[0]));
+  }
+}
+
+/// The packages that the user's differ in, among those built along with the request's.
+Strings Supplier::changed_by_user(const Request& request) {
+  if (request.origin != Origin::candidate) return {};
+  const Packages archives = archive_.resolve({request.names});
+  Strings families;
+  for (const auto& package : archives) {
+    if (includes(request.names, package.field("Package")))
+      families.push_back(source_package(package));
+  }
+  Strings changed;
+  for (const auto& package :
+       archive_.resolve({.names = request.names, .origin = Origin::candidate})) {
+    const bool related = includes(families, source_package(package)) ||
+                         includes(request.names, package.field("Package"));
+    if (related && std::ranges::count(archives, package.record(), &Package::record) == 0) {
+      changed.push_back(package.field("Package"));
+    }
+  }
+  return changed;
+}
+
+/// A kernel's packages have its release in their names, and a suite may keep several.
+bool Supplier::take_previous_kernel(Request& request) {
+  std::string flavour;
+  if (!RE2::FullMatch(request.names.at(0), R"(linux-image-(\D.*))", &flavour)) return false;
+  const Packages meta = archive_.look_up({{request.names[0]}});
+  const RE2 versioned(R"(linux-image-(\d[^-]*(?:-\d+)?)-)" + RE2::QuoteMeta(flavour));
+  std::string current;
+  if (meta.empty() || !RE2::PartialMatch(meta[0].field("Depends"), versioned, &current))
+    return false;
+
+  Strings kernels = archive_.names_starting("linux-image-");
+  std::erase_if(kernels, [&](const auto& name) { return !RE2::FullMatch(name, versioned); });
+  std::string previous;
+  for (const auto& kernel : archive_.look_up({kernels})) {
+    std::string release;
+    RE2::FullMatch(kernel.field("Package"), versioned, &release);
+    if (is_lower(release, current) && is_lower(previous, release)) previous = release;
+  }
+  if (previous.empty()) return false;
+  for (auto& name : request.names)
+    RE2::Replace(&name, "^linux-(image|headers)-", "\\0" + previous + "-");
+  return true;
+}
+
+void Supplier::add_matching(const Strings& names, Delivery& delivery) {
+  Request& request = delivery.request;
+  auto version = driver_version(delivery.packages);
+  if (!version) version = driver_version(installed_in(request.dpkg_status));
+  if (!version) throw Unmet("the node has no driver for " + join(names, ", ") + " to match");
+  open_matching(*version);
+
+  // From release 580 on, the names lack the branch.
+  const std::string branch =
+      older(*version, "580") ? "-" + version->substr(0, version->find('.')) : "";
+  Strings exactly;
+  for (const auto& name : names) {
+    exactly.push_back(fmt::format("{}{}={}-*", name, branch, *version));
+    request.names.push_back(name + branch);
+  }
+  const Packages more = archive_.resolve(exactly, false, request.dpkg_status, request.origin);
+  delivery.packages.insert(delivery.packages.end(), more.begin(), more.end());
+}
+
+std::string Supplier::open_suite(const std::string& source) {
+  const auto suite = suites_.find(source);
+  if (suite == suites_.end()) throw Unmet("this release has no package source called " + source);
+  if (!archive_.has_source(suite->second)) {
+    const Progress::Task task(progress_, "fetch and verify the package index of " + suite->second);
+    archive_.add_suite(suite->second);
+  }
+  return suite->second;
+}
+
+void Supplier::open_vendor(const std::string& release) {
+  if (archive_.has_source(release)) return;
+  archive_.add_repository(release, vendor_repositories(cache_, progress_, archive_));
+}
+
+void Supplier::open_matching(const std::string& driver_version) {
+  const std::string name = "fabricmanager-" + driver_version;
+  if (archive_.has_source(name)) return;
+  archive_.add_repository(name, fabric_manager_repository(cache_, driver_version));
+}
+
+void Supplier::search(const std::set<PackageRecord>& packages) {
+  bool others = false;
+  for (const auto& package : packages) {
+    const std::string version = driver_version_in(package.version);
+    if (!version.empty() && RE2::PartialMatch(package.name, "fabricmanager|nscq")) {
+      open_matching(version);
+    } else {
+      others = true;
+    }
+  }
+  if (!others) return;
+  for (const auto& suite : suites_) open_suite(suite.first);
+  for (const auto* release : {"vendor", "vendor-next"}) open_vendor(release);
+}
+
+bool has_real_ofed(const Packages& packages) {
+  return std::ranges::any_of(packages, [](const Package& package) {
+    return package.field("Package") == ofed_modules && package.field("Stand-In").empty();
+  });
+}
+
+}  // namespace gdrlab::vm

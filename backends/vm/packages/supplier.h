@@ -1,0 +1,50 @@
+#pragma once
+
+#include "backends/vm/packages/archive.h"
+#include "framework/support/progress.h"
+
+namespace gdrlab::vm {
+
+/// The suite of the archive behind a source such as "backports".
+using Suites = std::map<std::string, std::string>;
+
+/// What a node is to be handed.
+struct Delivery {
+  Packages packages;
+  Request request;  ///< That which led to them, with the names that the node's apt is to be given.
+};
+
+/// Gives the sources of a PackageName their meaning, and adds each to the archive when it is first
+/// asked for. Thread-safe.
+class Supplier {
+ public:
+  Supplier(Archive& archive, Cache& cache, Progress& progress, Suites suites)
+      : archive_(archive), cache_(cache), progress_(progress), suites_(std::move(suites)) {}
+
+  /// Throws Unmet if a source cannot be had, and StepFailure if apt finds no way.
+  Delivery order(const Strings& packages, bool with_recommends, const std::string& dpkg_status,
+                 Origin origin);
+
+  /// Adds every source that these packages may be from.
+  void search(const std::set<PackageRecord>& packages);
+
+ private:
+  void prefer(const std::string& source, Request& request);
+  void prefer_previous(Request& request);
+  void add_matching(const Strings& names, Delivery& delivery);
+  Strings changed_by_user(const Request& request);
+  bool take_previous_kernel(Request& request);
+  std::string open_suite(const std::string& source);
+  void open_vendor(const std::string& release);
+  void open_matching(const std::string& driver_version);
+
+  Archive& archive_;
+  Cache& cache_;
+  Progress& progress_;
+  Suites suites_;
+};
+
+/// Whether these include the vendor's own OFED, which has no soft-RoCE.
+bool has_real_ofed(const Packages& packages);
+
+}  // namespace gdrlab::vm

@@ -1,0 +1,29 @@
+#include "framework/node/package_name.h"
+
+namespace gdrlab {
+
+PackageName PackageName::parse(const std::string& text) {
+  const auto slash = text.find('/');
+  if (slash == std::string::npos) return {text};
+  return {text.substr(0, slash), text.substr(slash + 1)};
+}
+
+const Strings& PackageName::sources() {
+  static const Strings all{"archive",  "previous", "backports",  "next-release",
+                           "matching", "vendor",   "vendor-next"};
+  return all;
+}
+
+std::string PackageName::text() const { return source.empty() ? name : name + "/" + source; }
+
+Strings names_on_node(const Strings& packages) {
+  Strings names;
+  for (const auto& package : packages) {
+    const auto [name, source] = PackageName::parse(package);
+    // The name of a package that matches the driver may end in the driver's branch.
+    names.push_back(source == "matching" ? name + "*" : name);
+  }
+  return names;
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "framework/support/text.h"
+
+namespace gdrlab {
+
+/// A role or package, and where it is to come from: "driver/previous". docs/scenarios.md has the
+/// sources' meanings.
+struct PackageName {
+  /// As a name, it stands for an upgrade of all that is installed.
+  static constexpr auto everything = "*";
+
+  std::string name;
+  std::string source;  ///< Empty for the usual one.
+
+  static PackageName parse(const std::string& text);
+  static const Strings& sources();
+
+  [[nodiscard]] std::string text() const;
+};
+
+/// What a node's apt calls these packages, once the node has been provided with them.
+Strings names_on_node(const Strings& packages);
+
+}  // namespace gdrlab

@@ -1,0 +1,50 @@
+// A job must learn that its cable is gone. Waiting for ever is the fault that this guards against.
+
+#include <gmock/gmock.h>
+#include <infiniband/verbs.h>
+
+#include "framework/datapath/probe.h"
+#include "framework/scenario/cpp_scenario.h"
+
+namespace gdrlab {
+namespace {
+
+using testing::_;
+using testing::FieldsAre;
+using testing::Optional;
+
+/// Ends the receiver, which hears nothing more of the sender.
+struct SenderEnded {
+  std::optional<FailedCall> failure;
+};
+
+void a_write_ends_in_an_error(Stage& stage) {
+  const std::string contents(1 << 20, 'x');
+  Probe sender(stage.node, MemoryKind::gpu, contents);
+  const auto send = [&](int port) {
+    const auto pull_cable = [&] { stage.node.set_cable(false); };
+    throw SenderEnded{sender.keep_writing_to(stage.peer->fabric_address(), port, pull_cable)};
+  };
+  try {
+    const auto failure = Probe(*stage.peer, MemoryKind::gpu, contents).serve(send);
+    ADD_FAILURE() << "the receiver did not listen: " << testing::PrintToString(failure);
+  } catch (const SenderEnded& end) {
+    EXPECT_THAT(end.failure, Optional(FieldsAre("RDMA write", IBV_WC_RETRY_EXC_ERR, _)));
+  }
+}
+
+const CppScenario scenario({
+    .id = "failure/link-down-during-transfer",
+    .summary = "A transfer whose cable is pulled ends in an error completion",
+    .requirements = {Capability::cable},
+    .given = steps::healthy(),
+    .peer = steps::healthy(),
+    .then = {expectation("a write fails once the cable is pulled", a_write_ends_in_an_error),
+             steps::diagnosis("link-down"),
+             {"cable", "plug the cable in", [](Stage& stage) { stage.node.set_cable(true); }},
+             steps::gpudirect_works(),
+             steps::ruled_out("link-down")},
+});
+
+}  // namespace
+}  // namespace gdrlab

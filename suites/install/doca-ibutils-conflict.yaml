@@ -1,0 +1,16 @@
+# ibutils2 has six of ibutils' programs, and declares no conflict, so apt leaves it to dpkg to find.
+summary: The vendor's ibutils2 installs on a node that has ibutils
+reference: https://bugs.debian.org/1074350
+given:
+  - install: [ibutils]
+when:
+  - install: [ibutils2/vendor]
+then:
+  - run: dpkg --search /usr/bin/ibdiagnet | grep '^ibutils2:'
+known_breakage:
+  distributions: [debian]
+  at: install
+  symptom: trying to overwrite
+  cause: package-conflict
+  remedy:
+    - purge: [ibutils]

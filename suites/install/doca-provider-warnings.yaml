@@ -1,0 +1,18 @@
+# The files in /etc/libibverbs.d are conffiles, so they outlast the providers that the vendor drops.
+summary: Verbs programs print no warning with the vendor's providers
+reference: https://bugs.debian.org/1074350
+given:
+  - healthy
+  - run: echo nvidia-peermem >/etc/modules-load.d/nvidia-peermem.conf
+  - run: systemctl disable --now iwpmd; rm /etc/init.d/iwpmd
+when:
+  - install: [ibverbs-providers/vendor, libibverbs1/vendor]
+then:
+  - run: ibv_devinfo 2>/run/warnings; if grep . /run/warnings; then exit 1; fi
+known_breakage:
+  distributions: [debian]
+  at: run
+  symptom: couldn't load driver
+  cause: verbs-provider-leftover
+  remedy:
+    - run: dpkg-query -W -f '${Conffiles}\n' ibverbs-providers | awk '/obsolete$/ { print $1 }' | xargs rm

@@ -1,0 +1,10 @@
+summary: GDRCopy builds from its source, and copies through a mapping of GPU memory
+reference: https://docs.nvidia.com/networking/display/GPUDirectRDMAv18/Installation
+given:
+  - healthy
+  - install: [downloads]
+when:
+  - run: cd /root; tar xzf /srv/vendor/gdrcopy.tar.gz; cd gdrcopy; make all
+  - run: /root/gdrcopy/insmod.sh
+then:
+  - run: /root/gdrcopy/gdrcopy_sanity

@@ -1,0 +1,33 @@
+# Debian unstable as a site has it before the GPU stack goes on: kernel, DKMS and inbox RDMA.
+distribution: debian
+suite: sid
+components: [main, contrib, non-free, non-free-firmware]
+keyring: /usr/share/keyrings/debian-archive-keyring.gpg
+sources: # the suites behind names such as driver/previous
+  previous: bookworm # trixie has the same release of the driver
+packages:
+  - apt
+  - dkms
+  - e2fsprogs
+  - gcc
+  - grub-pc
+  - ibverbs-providers
+  - ibverbs-utils
+  - initramfs-tools
+  - iproute2
+  - kmod
+  - less
+  - libc6-dev
+  - librdmacm1
+  - linux-headers-amd64
+  - linux-image-amd64
+  - lsof
+  - mount
+  - openssl # without it DKMS signs nothing
+  - pciutils
+  - procps
+  - rdma-core
+  - rdmacm-utils
+  - systemd-sysv
+  - udev
+  - zstd
