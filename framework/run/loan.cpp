@@ -191,6 +191,10 @@ void Loan::perform(const std::string& phase, const Step& step) {
   } catch (const StepFailure&) {
     for (const auto& candidate : candidates_of(step))
       result_.candidates.insert(candidate.record.name);
+    // An upgrade names no package.
+    for (const auto& [file, record, control] : context_.candidates) {
+      if (testbed_->packages().contains(record)) result_.candidates.insert(record.name);
+    }
     throw;
   }
   verify_candidates();

@@ -71,8 +71,9 @@ class Child {
       for (int fd = 0; const int stream : streams) dup2(stream, fd++);
       close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
     };
-    bp::child child(bp::exe = program->string(),
-                    bp::args = Strings(command.argv.begin() + 1, command.argv.end()),
+    Strings arguments(command.argv.begin() + 1, command.argv.end());
+    for (auto& argument : arguments) argument += '\0';  // Boost takes front() of empty ones too.
+    bp::child child(bp::exe = program->string(), bp::args = arguments,
                     bp::start_dir = directory.string(), environment,
                     bp::extend::on_exec_setup = set_up);
     pid_ = child.id();

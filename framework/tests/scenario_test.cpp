@@ -107,7 +107,7 @@ INSTANTIATE_TEST_SUITE_P(
                 "3: '--purge' is no role or package"},
         BadFlow{"UnknownSource", "then:\n- install: [driver/previus]",
                 "3: unknown source 'previus'. Did you mean 'previous'?"},
-        BadFlow{"TwoSources", "then:\n- install: [a/vendor, b/backports]",
+        BadFlow{"TwoSources", "then:\n- install: [aa/vendor, bb/backports]",
                 "3: one step can name only one source"},
         BadFlow{"UnknownUpgrade", "then:\n- upgrade: trixie", "3: unknown source 'trixie'"},
         BadFlow{"BadSize", "then:\n- register: 1 MB", "3: a size is a number and K, M or G"},

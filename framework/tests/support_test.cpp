@@ -48,6 +48,10 @@ TEST(ShellQuoting, GivesARealShellEveryWordBack) {
   EXPECT_EQ(run_on_host({{"sh", "-c", shell_join(argv)}}).out, expected);
 }
 
+TEST(HostProcess, PassesAnEmptyArgument) {
+  EXPECT_EQ(run_on_host({{"printf", "[%s]", "", "x"}}).out, "[][x]");
+}
+
 TEST(HostProcess, ReturnsBothStreamsAndTheStatus) {
   const auto result = run_on_host({.argv = {"sh", "-c", "cat; echo $WORD >&2; exit 7"},
                                    .environment = {"WORD=a=b"},

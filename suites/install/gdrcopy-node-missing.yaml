@@ -1,0 +1,19 @@
+# An init script makes /dev/gdrdrv, and udev does not. So lsmod proves little.
+summary: GDRCopy works once its module is loaded
+given:
+  - healthy
+  - install: [downloads]
+  - install: [gdrdrv-dkms/vendor]
+  - run: cd /root; tar xzf /srv/vendor/gdrcopy.tar.gz; cd gdrcopy; make exes
+when:
+  - run: /etc/init.d/gdrdrv stop
+  - load: gdrdrv
+then:
+  - run: /root/gdrcopy/gdrcopy_sanity
+    id: copy
+known_breakage:
+  at: copy
+  symptom: No such file or directory
+  cause: gdrdrv-node-missing
+  remedy:
+    - run: /etc/init.d/gdrdrv start

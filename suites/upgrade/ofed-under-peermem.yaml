@@ -1,0 +1,17 @@
+# A new OFED gives its symbols other versions, and rebuilds nothing of NVIDIA's.
+summary: GPUDirect RDMA works after an upgrade of OFED
+peer: healthy
+given: healthy
+when:
+  - install: [ofed/vendor-next]
+  - reboot
+then:
+  - load: nvidia-peermem
+  - gpudirect: works
+known_breakage:
+  at: load
+  symptom: Invalid argument
+  cause: module-symbol-mismatch
+  remedy:
+    - run: dkms build --force ${driver.dkms}
+    - run: dkms install --force ${driver.dkms}
