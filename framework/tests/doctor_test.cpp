@@ -201,8 +201,10 @@ TEST_F(Doctor, ReadsTheTracesOfDkmsDpkgAndApt) {
   link("var/lib/dkms/nvidia/390.48/source", "/usr/src/nvidia-390.48");
   put("var/lib/dkms/gdrdrv/2.4/source/dkms.conf", "");
   put("var/lib/dkms/gdrdrv/2.4/build/make.log",
-      "DKMS make.log for gdrdrv-2.4 for kernel 6.1.0-50 (x86_64)\ngdrdrv.c:7: error: no "
-      "vm_flags\n");
+      "DKMS make.log for gdrdrv-2.4 for kernel 6.1.0-50 (x86_64)\n"
+      " CONFTEST: dma_fence_set_error\n#undef NV_FENCE_SET_ERROR_PRESENT\n"
+      "cc -Werror=date-time -Wno-error -c gdrdrv.c\nIn file included from linux/error-injection.h\n"
+      "gdrdrv.c:7: error: no vm_flags\n");
   const auto package = [](const std::string& name, const std::string& state) {
     return fmt::format(
         "Package: {}\nStatus: install ok {}\nVersion: 1\nArchitecture: all\n"

@@ -258,7 +258,7 @@ survey_dkms() {
         done
         [ ! -r "$folder/build/make.log" ] || awk -v module="$module" '
             NR == 1 && sub(/.* for kernel /, "") { print module "\tfailed\t" $1; next }
-            /[Ee]rror|ERROR|not found|Failed CC version/ {
+            /(^| )([Ee]rror|ERROR)[:! ]|not found|Failed CC version/ {
                 if (!seen[$0]++ && shown++ < 8) print module "\tlog\t" substr($0, 1, 300)
             }' "$folder/build/make.log"
     done
