@@ -52,3 +52,14 @@ configure() {
 build() {
     cmake --build build --parallel "$(nproc)" --target "$1"
 }
+
+# Usage: check_parts PART... A part is a function called test_PART.
+check_parts() {
+    local part known
+    known=$(compgen -A function test_ | cut -c 6- | paste -s -d ' ')
+    for part; do
+        [[ " $known " != *" $part "* ]] || continue
+        echo "$0: unknown part '$part'. Choose from: ${known// /, }." >&2
+        exit 2
+    done
+}

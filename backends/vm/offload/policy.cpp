@@ -210,9 +210,17 @@ std::optional<OffloadPlan> plan_offload(const OffloadRequest& call) {
 
 bool initramfs_needs_guest(GuestDisk& disk) {
   // Given the settings below, these hooks only copy files. Nothing is known of any other.
-  const Strings harmless{
-      "dmsetup", "fsck",    "keymap", "klibc-utils", "kmod",
-      "resume",  "thermal", "udev",   "zz-busybox",  "zz_nvidia-blacklists-nouveau"};
+  const Strings harmless{"dmsetup",
+                         "fsck",
+                         "growroot",
+                         "keymap",
+                         "klibc-utils",
+                         "kmod",
+                         "resume",
+                         "thermal",
+                         "udev",
+                         "zz-busybox",
+                         "zz_nvidia-blacklists-nouveau"};
   const auto is_harmless = [&](const auto& hook) { return includes(harmless, hook.first); };
   if (!std::ranges::all_of(files_in(disk, "/usr/share/initramfs-tools/hooks"), is_harmless) ||
       !files_in(disk, "/etc/initramfs-tools/hooks").empty()) {
