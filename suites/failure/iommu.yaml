@@ -5,7 +5,8 @@ given:
   - run: echo nvidia-peermem >/etc/modules-load.d/nvidia-peermem.conf
 when:
   - run: |
-      echo 'GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX intel_iommu=on iommu=nopt"' >/etc/default/grub.d/iommu.cfg
+      echo 'GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX intel_iommu=on iommu=nopt"' \
+          >/etc/default/grub.d/iommu.cfg
       update-grub
   - reboot
 then:

@@ -15,4 +15,4 @@ known_breakage:
   symptom: couldn't load driver
   cause: verbs-provider-leftover
   remedy:
-    - run: dpkg-query -W -f '${Conffiles}\n' ibverbs-providers | awk '/obsolete$/ { print $1 }' | xargs rm
+    - run: dpkg --status ibverbs-providers | awk '/ obsolete$/ { print $1 }' | xargs rm

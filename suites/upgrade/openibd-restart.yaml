@@ -6,7 +6,10 @@ when:
   # `systemctl restart` reports success all the same, with the old modules still in place.
   - run: |
       systemctl stop openibd
-      if systemctl is-failed openibd; then journalctl --sync; journalctl --merge --unit openibd; exit 1; fi
+      if systemctl is-failed openibd; then
+          journalctl --sync; journalctl --merge --unit openibd
+          exit 1
+      fi
       systemctl start openibd
 then:
   - load: nvidia-peermem

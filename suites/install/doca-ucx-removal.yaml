@@ -1,0 +1,23 @@
+# doca-ofed needs hcoll, which needs sharp and ucx. That conflicts with libucx0 and does not provide
+# it, so apt removes all that is built on the distribution's UCX.
+summary: Open MPI survives the install of doca-ofed
+reference: https://bugs.debian.org/1074350
+tags: [slow]
+peer: healthy
+given:
+  - healthy
+  - run: echo nvidia-peermem >/etc/modules-load.d/nvidia-peermem.conf
+  - run: systemctl disable --now iwpmd; rm /etc/init.d/iwpmd
+  - install: [mpi]
+when:
+  - install: [doca-ofed/vendor]
+then:
+  - run: mpirun --version
+  - gpudirect: works
+known_breakage:
+  distributions: [debian]
+  at: run
+  symptom: "mpirun: not found"
+  cause: package-removal-cascade
+  instead:
+    - install: [doca-without-ucx/vendor]

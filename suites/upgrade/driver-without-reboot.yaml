@@ -1,0 +1,22 @@
+# An upgrade replaces the libraries at once, and the loaded module only at the next boot.
+summary: The driver answers after an upgrade
+tags: [slow]
+peer: healthy
+given:
+  - install: [ofed]
+  - install: [driver/previous]
+  - reboot
+  - load: nvidia-peermem
+when:
+  - upgrade
+  - install: [fabricmanager]
+then:
+  - run: nvidia-smi --list-gpus || test $? = 6 # An emulated GPU gets as far as "No devices".
+  - load: nvidia-peermem
+  - gpudirect: works
+known_breakage:
+  at: run
+  symptom: Driver/library version mismatch
+  cause: driver-library-mismatch
+  remedy:
+    - reboot

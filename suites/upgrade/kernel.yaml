@@ -1,0 +1,19 @@
+# DKMS builds by name, so OFED comes before the driver. ofa_kernel/default stays with the old kernel,
+# and peermem links to that, which does no harm while the two kernels' symbol versions agree.
+summary: GPUDirect RDMA works after an upgrade from the previous kernel
+tags: [slow]
+peer: healthy
+given:
+  - install: [kernel/previous]
+  - run: apt-get purge --yes "linux-image-$(uname -r)" "linux-headers-$(uname -r)"
+  - reboot
+  - install: [ofed]
+  - install: [driver]
+when:
+  - install: [kernel]
+  - reboot
+then:
+  - run: test "$(uname -r)" = "$(linux-version list | linux-version sort | tail -n 1)"
+  - run: readlink -e /usr/src/ofa_kernel/default/Module.symvers
+  - load: nvidia-peermem
+  - gpudirect: works

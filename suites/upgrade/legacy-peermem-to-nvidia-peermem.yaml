@@ -1,0 +1,24 @@
+# Both register as nv_mem, and the old one's service gets there first.
+summary: nvidia-peermem takes over on a node that had nv_peer_mem
+reference: https://docs.nvidia.com/networking/display/GPUDirectRDMAv18/Installation
+peer: healthy
+given:
+  - healthy
+  - install: [downloads]
+  - install: [build-essential]
+  - run: |
+      cd /root; tar xzf /srv/vendor/nvidia_peer_memory-1.1.tar.gz
+      nvidia_peer_memory-1.1/build_module.sh
+      tar xzf /tmp/nvidia-peer-memory_1.1.orig.tar.gz
+      cd nvidia-peer-memory-1.1; dpkg-buildpackage -us -uc -b
+  - run: rmmod nvidia_peermem; dpkg -i /root/nvidia-peer-memory*.deb
+when:
+  - load: nvidia-peermem
+then:
+  - gpudirect: works
+known_breakage:
+  at: load
+  symptom: Invalid argument
+  cause: peermem-duplicate
+  remedy:
+    - purge: [nvidia-peer-memory-dkms, nvidia-peer-memory]
