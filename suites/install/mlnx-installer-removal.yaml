@@ -1,0 +1,27 @@
+# The tarball's installer first removes the distribution's RDMA packages, and all that needs them.
+summary: Open MPI survives the install of MLNX_OFED's tarball
+reference: https://bugs.debian.org/1074350
+tags: [slow]
+peer: healthy
+given:
+  - healthy
+  - run: echo nvidia-peermem >/etc/modules-load.d/nvidia-peermem.conf
+  - run: systemctl disable --now iwpmd; rm /etc/init.d/iwpmd
+  - install: [mpi]
+  - install: [downloads]
+  - fetch: [doca-without-ucx/vendor] # for what the tarball's packages need of the distribution
+when:
+  - run: |
+      tar --extract --file /srv/vendor/MLNX_OFED_LINUX.tgz --directory /root
+      /root/MLNX_OFED_LINUX/mlnxofedinstall --force
+then:
+  - run: mpirun --version
+    id: mpi
+  - gpudirect: works
+known_breakage:
+  distributions: [debian]
+  at: mpi
+  symptom: "mpirun: not found"
+  cause: package-removal-cascade
+  instead:
+    - install: [doca-without-ucx/vendor]
