@@ -1,5 +1,5 @@
 # DKMS builds by name, so OFED comes before the driver. ofa_kernel/default stays with the old kernel,
-# and peermem links to that, which does no harm while the two kernels' symbol versions agree.
+# which does no harm: peermem links to the folder of the kernel that it is built for.
 summary: GPUDirect RDMA works after an upgrade from the previous kernel
 tags: [slow]
 peer: healthy
