@@ -1,0 +1,11 @@
+# A NIC reaches GPU memory through BAR1, so no more than that can be registered at a time.
+summary: A registration that is larger than BAR1 fails, and a smaller one does not
+machine: rtx-workstation
+given: healthy
+when:
+  - run: echo nvidia-peermem >/etc/modules-load.d/nvidia-peermem.conf
+then:
+  - fails: {register: 257M}
+    symptom: "ibv_reg_mr failed: Bad address"
+  - diagnosis: bar1-too-small
+  - register: 128M
