@@ -2,7 +2,6 @@
 # it, so apt removes all that is built on the distribution's UCX.
 summary: Open MPI survives the install of doca-ofed
 reference: https://bugs.debian.org/1074350
-tags: [slow]
 peer: healthy
 given:
   - healthy

@@ -1,7 +1,6 @@
 # The tarball's installer first removes the distribution's RDMA packages, and all that needs them.
 summary: Open MPI survives the install of MLNX_OFED's tarball
 reference: https://bugs.debian.org/1074350
-tags: [slow]
 peer: healthy
 given:
   - healthy

@@ -1,5 +1,4 @@
 summary: GPUDirect RDMA works with the open kernel modules
-tags: [slow]
 peer: healthy
 given:
   - install: [ofed]

@@ -1,5 +1,4 @@
 summary: Purging the driver leaves no file, DKMS entry or part of the initramfs behind
-tags: [slow]
 given:
   # What no package owns, since apt may rightly keep one that came as a dependency.
   - run: |

@@ -2,7 +2,6 @@
 # elsewhere.
 summary: CUDA starts on a machine with NVSwitches after `apt upgrade` and a reboot
 reference: https://bugs.debian.org/1074350
-tags: [slow]
 requires: nvswitch
 peer: healthy
 given:

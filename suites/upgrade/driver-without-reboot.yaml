@@ -1,6 +1,5 @@
 # An upgrade replaces the libraries at once, and the loaded module only at the next boot.
 summary: The driver answers after an upgrade
-tags: [slow]
 peer: healthy
 given:
   - install: [ofed]

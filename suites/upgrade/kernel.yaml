@@ -1,7 +1,6 @@
 # DKMS builds by name, so OFED comes before the driver. ofa_kernel/default stays with the old kernel,
 # which does no harm: peermem links to the folder of the kernel that it is built for.
 summary: GPUDirect RDMA works after an upgrade from the previous kernel
-tags: [slow]
 peer: healthy
 given:
   - install: [kernel/previous]

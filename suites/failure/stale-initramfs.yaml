@@ -1,0 +1,24 @@
+# The site loads the driver from its initramfs, which it does not let packages rebuild.
+summary: An old driver in the initramfs is found after an upgrade and a reboot
+given:
+  - install: [ofed]
+  - install: [driver/previous]
+  - reboot
+  - load: nvidia-peermem
+  - run: |
+      echo nvidia-current >>/etc/initramfs-tools/modules
+      update-initramfs -u
+      sed -i s/^update_initramfs=.*/update_initramfs=no/ /etc/initramfs-tools/update-initramfs.conf
+when:
+  - upgrade
+  - install: [fabricmanager]
+  - reboot
+then:
+  - fails: {run: nvidia-smi --list-gpus}
+    symptom: Driver/library version mismatch
+  - diagnosis: stale-initramfs
+  - run: update-initramfs -c -k "$(uname -r)"
+  - reboot
+  - load: nvidia-peermem
+  - register: 1M
+  - ruled-out: stale-initramfs
