@@ -52,6 +52,17 @@ void drop_job_count(OffloadRequest& call) {
   }
 }
 
+/// A build may read the modules that are installed, as nvidia-fs reads the driver's symbols.
+View build_view() {
+  View view = programs_view();
+  view.show =
+      view.show + Strings{"/usr/include", "/usr/share", "/usr/src", "/var/lib/dkms", "/boot"};
+  view.hide = view.hide + Strings{"/boot/[^cS].*",
+                                  "/usr/lib/(firmware|modprobe.d|modules-load.d|systemd|udev)",
+                                  R"(/var/lib/dkms/(mok\.[^/]*|.*/log|.*/make\.log))"};
+  return view;
+}
+
 bool plan_make(OffloadPlan& plan) {
   OffloadRequest& call = plan.call;
   // Installing signs modules, and a makefile on standard input cannot be passed on.
@@ -68,7 +79,10 @@ bool plan_make(OffloadPlan& plan) {
     }
   }
 
-  plan.view = toolchain_view();
+  // The driver's own build reads no module, and is too long to repeat whenever one changes.
+  const bool is_driver = RE2::PartialMatch(
+      plan.build_folder, "^/var/lib/dkms/nvidia(-(current|legacy|open|srv|tesla)[^/]*)?/");
+  plan.view = is_driver ? toolchain_view() : build_view();
   if (std::string version;
       RE2::FullMatch(plan.build_folder, "(/var/lib/dkms/[^/]+/[^/]+)/build(?:/.*)?", &version)) {
     // What DKMS keeps of this module's earlier builds is no input to the next.
@@ -173,13 +187,8 @@ std::map<std::string, std::string> initramfs_settings(GuestDisk& disk) {
 }  // namespace
 
 View toolchain_view() {
-  View view = programs_view();
-  view.show =
-      view.show + Strings{"/usr/include", "/usr/share", "/usr/src", "/var/lib/dkms", "/boot"};
-  view.hide = view.hide + Strings{"/boot/[^cS].*",
-                                  "/usr/lib/(firmware|modprobe.d|modules-load.d|systemd|udev)",
-                                  R"(/usr/lib/modules/[^/]+/(kernel|updates|modules\.[^/]*))",
-                                  R"(/var/lib/dkms/(mok\.[^/]*|.*/log|.*/make\.log))"};
+  View view = build_view();
+  view.hide.emplace_back(R"(/usr/lib/modules/[^/]+/(kernel|updates|modules\.[^/]*))");
   return view;
 }
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "backends/vm/tests/guest/lab.h"
+#include "framework/support/cache.h"
 #include "framework/support/digest.h"
 
 namespace gdrlab::vm {
@@ -58,6 +59,11 @@ class Offload : public GuestTest {
     return words(last_lines(read_file(logs / "node/offload.log"), 1)).at(0);
   }
 
+  bool last_call_is_in_cache() {
+    const std::string key = words(last_lines(read_file(logs / "node/offload.log"), 1)).back();
+    return fs::exists(Cache::default_root() / "entries/builds" / key.substr(1, key.size() - 2));
+  }
+
   std::string unique = to_hex(random_bytes(8));
 };
 
@@ -65,6 +71,7 @@ TEST_F(Offload, GivesTheSameModuleAsTheGuest) {
   on_guest({}, [&](Node& node) {
     const Build native = build(node, "", "return 0;");
     EXPECT_EQ(last_call(), "offloaded");
+    EXPECT_TRUE(last_call_is_in_cache());
     EXPECT_THAT(native, FieldsAre(0, _, _, HasSubstr("small.ko")));
     EXPECT_EQ(build(node, "", "return 0;"), native);
     EXPECT_EQ(last_call(), "cached");
@@ -73,16 +80,27 @@ TEST_F(Offload, GivesTheSameModuleAsTheGuest) {
   });
 }
 
-TEST_F(Offload, FailsInTheSameWayAsTheGuestAndCachesNoFailure) {
+TEST_F(Offload, FailsInTheSameWayAsTheGuestAndKeepsNoFailureForLaterRuns) {
   on_guest({}, [&](Node& node) {
     // A parallel make gets further with other targets before it stops, so use the guest's -j.
     const OneCpu one_cpu;
     const Build native = build(node, "", "return undeclared;");
     EXPECT_THAT(native, FieldsAre(2, _, HasSubstr("undeclared"), Not(HasSubstr("small.ko"))));
-    EXPECT_EQ(build(node, "", "return undeclared;"), native);
     EXPECT_EQ(last_call(), "offloaded");
+    EXPECT_FALSE(last_call_is_in_cache());
+    EXPECT_EQ(build(node, "", "return undeclared;"), native);
+    EXPECT_EQ(last_call(), "cached") << "the run should remember it";
     EXPECT_EQ(build(node, in_guest, "return undeclared;"), native);
     EXPECT_THAT(lines(read_file(logs / "node/offload.log")), SizeIs(2));
+  });
+}
+
+TEST_F(Offload, ABuildSeesTheInstalledModules) {
+  on_guest({}, [&](Node& node) {
+    write_module(node);
+    node.put(folder + "/Makefile", "all:\n\t@modinfo -F filename rdma_rxe\n");
+    EXPECT_EQ(sh(node, "cd " + folder + "; make"), sh(node, "modinfo -F filename rdma_rxe"));
+    EXPECT_EQ(last_call(), "offloaded");
   });
 }
 
