@@ -8,7 +8,13 @@ add_library(gdrlab-framework STATIC
   cli/doctor_command.cpp
   cli/run_command.cpp
   cli/scenario_commands.cpp
+  datapath/counters.cpp
+  datapath/exchange.cpp
+  datapath/gpu_probe.cpp
+  datapath/performance.cpp
   datapath/probe.cpp
+  datapath/probe_program.cpp
+  datapath/rdma_pair.cpp
   datapath/transfer.cpp
   diagnosis/bundle.cpp
   diagnosis/causes.cpp
@@ -73,7 +79,14 @@ set_source_files_properties(cli/cli.cpp
 add_subdirectory(explain)
 
 # It takes only the headers of libibverbs and librdmacm, and loads them on the node.
-add_executable(gdrlab-probe probe/endpoint.cpp probe/main.cpp probe/memory.cpp)
+add_executable(gdrlab-probe
+  probe/applications.cpp
+  probe/endpoint.cpp
+  probe/gpu.cpp
+  probe/gpu_actions.cpp
+  probe/main.cpp
+  probe/memory.cpp
+  probe/transfers.cpp)
 target_link_libraries(gdrlab-probe PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 gdrlab_node_helper(gdrlab-probe)
 

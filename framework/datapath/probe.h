@@ -8,7 +8,16 @@
 
 namespace gdrlab {
 
-enum class MemoryKind { gpu, host };
+enum class MemoryKind {
+  gpu,
+  host,
+  gpu_virtual,  ///< Made with cuMemCreate, and mapped.
+  gpu_dma_buf,  ///< The same, registered as a dma-buf. It needs no peer client.
+};
+
+inline bool needs_peer_client(MemoryKind kind) {
+  return kind == MemoryKind::gpu || kind == MemoryKind::gpu_virtual;
+}
 
 /// A call of the stack under test that failed in the probe.
 struct FailedCall {
@@ -43,8 +52,7 @@ class Probe {
   std::string after();
 
  private:
-  std::optional<FailedCall> run(const std::string& action, const Strings& arguments,
-                                const std::function<void(std::string_view)>& on_output = {});
+  [[nodiscard]] Strings arguments(const std::string& action, const Strings& more) const;
 
   Node& node_;
   MemoryKind memory_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "framework/datapath/counters.h"
+#include "framework/datapath/probe_program.h"
 #include "framework/support/errors.h"
 
 namespace gdrlab {
@@ -22,35 +24,18 @@ std::string inverted(std::string bytes) {
   return bytes;
 }
 
-/// Zero where there is no client, or no such counter.
-long peer_registrations(Node& node) {
-  // The second place is the OFED stand-in's, on kernels that let no module add to the first.
-  const auto counters = node.run({{"sh", "-c",
-                                   "cat /sys/kernel/mm/memory_peers/*/num_alloc_mrs "
-                                   "/sys/module/*/memory_peers/*/num_alloc_mrs"}});
-  long total = 0;
-  for (const auto& count : lines(counters.out)) total += std::stol(count);
-  return total;
-}
-
-void expect_no(const std::optional<FailedCall>& failure, std::string_view where) {
-  if (!failure) return;
-  throw StepFailure(fmt::format("on the {}, {}", where, describe(*failure)), describe(*failure));
-}
-
 }  // namespace
 
 Transfer rdma_write(Node& source, Node& target, const TransferPlan& plan) {
   std::ignore = source.fabric_address();  // A node with no fabric says so before any work is done.
-  std::random_device entropy;
-  Transfer transfer{plan, std::uniform_int_distribution<std::uint64_t>()(entropy)};
+  Transfer transfer{plan, fresh_seed()};
   transfer.sent = bytes_from(transfer.seed, plan.size);
 
   // Every byte of the destination starts out wrong, so none can arrive by chance.
   Probe sender(source, plan.from, transfer.sent, plan.gpu);
   Probe receiver(target, plan.to, inverted(transfer.sent), plan.gpu);
-  const long source_count = peer_registrations(source);
-  const long target_count = peer_registrations(target);
+  const long source_count = peer_counters(source).registrations;
+  const long target_count = peer_counters(target).registrations;
 
   expect_no(receiver.serve([&](int port) {
     expect_no(sender.write_to(target.fabric_address(), port), "sending node");
@@ -59,8 +44,8 @@ Transfer rdma_write(Node& source, Node& target, const TransferPlan& plan) {
 
   transfer.before = receiver.before();
   transfer.after = receiver.after();
-  transfer.source_registrations = peer_registrations(source) - source_count;
-  transfer.target_registrations = peer_registrations(target) - target_count;
+  transfer.source_registrations = peer_counters(source).registrations - source_count;
+  transfer.target_registrations = peer_counters(target).registrations - target_count;
   return transfer;
 }
 
@@ -76,10 +61,10 @@ Strings flaws_in(const Transfer& transfer, bool counted) {
                     "(seed {})",
                     wrong - transfer.sent.begin(), transfer.sent.size(), transfer.seed));
   }
-  if (counted && transfer.plan.from == MemoryKind::gpu && transfer.source_registrations < 1) {
+  if (counted && needs_peer_client(transfer.plan.from) && transfer.source_registrations < 1) {
     flaws.emplace_back("no peer client registered the sending node's memory");
   }
-  if (counted && transfer.plan.to == MemoryKind::gpu && transfer.target_registrations < 1) {
+  if (counted && needs_peer_client(transfer.plan.to) && transfer.target_registrations < 1) {
     flaws.emplace_back("no peer client registered the receiving node's memory");
   }
   return flaws;

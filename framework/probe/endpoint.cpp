@@ -6,8 +6,8 @@
 #include <poll.h>
 #include <rdma/rdma_cma.h>
 
+#include <array>
 #include <cstring>
-#include <functional>
 #include <thread>
 
 #include "framework/probe/library.h"
@@ -47,8 +47,13 @@ struct CmApi : Library {
   GDRLAB_IMPORT(, rdma_event_str);
 };
 
-template <typename T>
-using Owned = std::unique_ptr<T, std::function<void(T*)>>;
+constexpr std::array opcodes{IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ, IBV_WR_SEND};
+constexpr std::array operation_names{"RDMA write", "RDMA read", "send"};
+
+ibv_sge whole(const Region& region) {
+  return {reinterpret_cast<std::uintptr_t>(region->addr),
+          static_cast<std::uint32_t>(region->length), region->lkey};
+}
 
 /// What a server tells its peer as it accepts, in network byte order.
 struct Window {
@@ -94,25 +99,27 @@ struct Endpoint::State {
   }
 
   [[nodiscard]] Owned<rdma_cm_id> create_queue_pair(rdma_cm_id* on) const {
-    ibv_qp_init_attr attributes{
-        .cap = {.max_send_wr = 1, .max_recv_wr = 1, .max_send_sge = 1, .max_recv_sge = 1},
-        .qp_type = IBV_QPT_RC,
-        .sq_sig_all = 1};
+    ibv_qp_init_attr attributes{.cap = {.max_send_wr = deepest_queue,
+                                        .max_recv_wr = 1,
+                                        .max_send_sge = 1,
+                                        .max_recv_sge = 1},
+                                .qp_type = IBV_QPT_RC,
+                                .sq_sig_all = 1};
     checked("rdma_create_qp", cm.rdma_create_qp(on, domain.get(), &attributes));
     return {on, cm.rdma_destroy_qp};
   }
 
-  void await_completion() const {
+  void await_completion(ibv_cq* queue, const char* call, bool spins) const {
     const auto deadline = std::chrono::steady_clock::now() + timeout;
     ibv_wc completion{};
     int count = 0;
-    while ((count = ibv_poll_cq(id->send_cq, 1, &completion)) == 0) {
+    while ((count = ibv_poll_cq(queue, 1, &completion)) == 0) {
       if (std::chrono::steady_clock::now() > deadline) throw CallFailed("ibv_poll_cq", ETIMEDOUT);
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (!spins) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
     if (count < 0) throw CallFailed("ibv_poll_cq", EIO);
     if (completion.status != IBV_WC_SUCCESS) {
-      throw CallFailed("RDMA write", static_cast<int>(completion.status),
+      throw CallFailed(call, static_cast<int>(completion.status),
                        verbs.ibv_wc_status_str(completion.status));
     }
   }
@@ -123,59 +130,92 @@ struct Endpoint::State {
   Owned<rdma_event_channel> channel;
   Owned<rdma_cm_id> id;
   Owned<ibv_pd> domain;
-  Owned<ibv_mr> region;
+
+  // Once it has connected.
+  Owned<rdma_cm_id> queue_pair;
+  Window window{};
+  const char* last_posted = "";
 };
 
-Endpoint::Endpoint(const std::string& address, Memory& memory, std::chrono::seconds timeout)
+Endpoint::Endpoint(const std::string& address, std::chrono::seconds timeout)
     : state_(std::make_unique<State>()) {
-  auto& [verbs, cm, limit, channel, id, domain, region] = *state_;
-  limit = timeout;
-  channel = {checked("rdma_create_event_channel", cm.rdma_create_event_channel()),
-             cm.rdma_destroy_event_channel};
+  State& state = *state_;
+  const CmApi& cm = state.cm;
+  state.timeout = timeout;
+  state.channel = {checked("rdma_create_event_channel", cm.rdma_create_event_channel()),
+                   cm.rdma_destroy_event_channel};
 
-  rdma_cm_id* created = nullptr;
-  checked("rdma_create_id", cm.rdma_create_id(channel.get(), &created, nullptr, RDMA_PS_TCP));
-  id = {created, cm.rdma_destroy_id};
-  checked("rdma_bind_addr", cm.rdma_bind_addr(id.get(), parse_address(address, 0)->ai_addr));
+  rdma_cm_id* id = nullptr;
+  checked("rdma_create_id", cm.rdma_create_id(state.channel.get(), &id, nullptr, RDMA_PS_TCP));
+  state.id = {id, cm.rdma_destroy_id};
+  checked("rdma_bind_addr", cm.rdma_bind_addr(id, parse_address(address, 0)->ai_addr));
   if (id->verbs == nullptr) throw CallFailed("rdma_bind_addr", ENODEV);
 
-  domain = {checked("ibv_alloc_pd", verbs.ibv_alloc_pd(id->verbs)), verbs.ibv_dealloc_pd};
-  // The parentheses keep verbs.h's macro of this name out.
-  region = {
-      checked("ibv_reg_mr", (verbs.ibv_reg_mr)(domain.get(), memory.address(), memory.size(),
-                                               IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE)),
-      verbs.ibv_dereg_mr};
+  state.domain = {checked("ibv_alloc_pd", state.verbs.ibv_alloc_pd(id->verbs)),
+                  state.verbs.ibv_dealloc_pd};
 }
 
 Endpoint::~Endpoint() = default;
 
 std::string Endpoint::device() const { return state_->id->verbs->device->name; }
 
+std::string Endpoint::port_name() const {
+  return device() + "/ports/" + std::to_string(state_->id->port_num);
+}
+
+Region Endpoint::enrol(Memory& memory, std::size_t offset, std::size_t length) const {
+  constexpr int access = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ;
+  const VerbsApi& verbs = state_->verbs;
+  ibv_pd* domain = state_->domain.get();
+  char* start = memory.address() + offset;
+
+  if (const auto descriptor = memory.dma_buf()) {
+    // Older libraries lack this call, and do without it.
+    const auto enrol_dma_buf = verbs.find<decltype(ibv_reg_dmabuf_mr)>("ibv_reg_dmabuf_mr");
+    Region region{
+        checked("ibv_reg_dmabuf_mr",
+                enrol_dma_buf(domain, offset, length, reinterpret_cast<std::uintptr_t>(start),
+                              *descriptor, access)),
+        verbs.ibv_dereg_mr};
+    region->addr = start;  // The library leaves the offset there.
+    return region;
+  }
+  // The parentheses keep verbs.h's macro of this name out.
+  return {checked("ibv_reg_mr", (verbs.ibv_reg_mr)(domain, start, length, access)),
+          verbs.ibv_dereg_mr};
+}
+
 std::uint16_t Endpoint::listen() {
   checked("rdma_listen", state_->cm.rdma_listen(state_->id.get(), 1));
   return be16toh(state_->cm.rdma_get_src_port(state_->id.get()));
 }
 
-void Endpoint::serve() {
+void Endpoint::serve(const Region& region, bool receives) {
   const State& state = *state_;
   const Owned<rdma_cm_id> peer(state.await("rdma_listen", RDMA_CM_EVENT_CONNECT_REQUEST).id,
                                state.cm.rdma_destroy_id);
   const auto queue_pair = state.create_queue_pair(peer.get());
 
-  const Window window{htobe64(reinterpret_cast<std::uintptr_t>(state.region->addr)),
-                      htobe32(state.region->rkey)};
+  ibv_sge buffer = whole(region);
+  if (receives) {
+    ibv_recv_wr receive{.sg_list = &buffer, .num_sge = 1};
+    ibv_recv_wr* refused = nullptr;
+    checked("ibv_post_recv", ibv_post_recv(peer->qp, &receive, &refused));
+  }
+
+  const Window window{htobe64(buffer.addr), htobe32(region->rkey)};
   // Without responder resources the queue pair would refuse remote writes too.
   rdma_conn_param reply{
       .private_data = &window, .private_data_len = sizeof(window), .responder_resources = 1};
   checked("rdma_accept", state.cm.rdma_accept(peer.get(), &reply));
   std::ignore = state.await("rdma_accept", RDMA_CM_EVENT_ESTABLISHED);
   std::ignore = state.await("waiting for the write", RDMA_CM_EVENT_DISCONNECTED);
+  if (receives) state.await_completion(peer->recv_cq, "receive", false);
   state.cm.rdma_disconnect(peer.get());
 }
 
-void Endpoint::write_to(const std::string& address, std::uint16_t port,
-                        const std::function<bool()>& again) {
-  const State& state = *state_;
+void Endpoint::connect(const std::string& address, std::uint16_t port) {
+  State& state = *state_;
   rdma_cm_id* id = state.id.get();
   checked("rdma_resolve_addr",
           state.cm.rdma_resolve_addr(id, nullptr, parse_address(address, port)->ai_addr,
@@ -184,24 +224,31 @@ void Endpoint::write_to(const std::string& address, std::uint16_t port,
   checked("rdma_resolve_route", state.cm.rdma_resolve_route(id, state.timeout_ms()));
   std::ignore = state.await("rdma_resolve_route", RDMA_CM_EVENT_ROUTE_RESOLVED);
 
-  const auto queue_pair = state.create_queue_pair(id);
+  state.queue_pair = state.create_queue_pair(id);
   // Soft-RoCE takes the highest count, 7, for no limit.
   rdma_conn_param request{.initiator_depth = 1, .retry_count = 6};
   checked("rdma_connect", state.cm.rdma_connect(id, &request));
-  const Window window = state.await("rdma_connect", RDMA_CM_EVENT_ESTABLISHED).window;
+  state.window = state.await("rdma_connect", RDMA_CM_EVENT_ESTABLISHED).window;
+}
 
-  ibv_sge source{reinterpret_cast<std::uintptr_t>(state.region->addr),
-                 static_cast<std::uint32_t>(state.region->length), state.region->lkey};
-  ibv_send_wr write{.sg_list = &source, .num_sge = 1, .opcode = IBV_WR_RDMA_WRITE};
-  write.wr.rdma = {be64toh(window.address), be32toh(window.key)};
+void Endpoint::disconnect() {
+  checked("rdma_disconnect", state_->cm.rdma_disconnect(state_->id.get()));
+  std::ignore = state_->await("rdma_disconnect", RDMA_CM_EVENT_DISCONNECTED);
+}
+
+void Endpoint::post(Operation operation, const Region& region, std::uint32_t length) {
+  const auto index = static_cast<std::size_t>(operation);
+  ibv_sge buffer = whole(region);
+  if (length != 0) buffer.length = length;
+  ibv_send_wr request{.sg_list = &buffer, .num_sge = 1, .opcode = opcodes.at(index)};
+  request.wr.rdma = {be64toh(state_->window.address), be32toh(state_->window.key)};
   ibv_send_wr* refused = nullptr;
-  do {
-    checked("ibv_post_send", ibv_post_send(id->qp, &write, &refused));
-    state.await_completion();
-  } while (again());
+  checked("ibv_post_send", ibv_post_send(state_->id->qp, &request, &refused));
+  state_->last_posted = operation_names.at(index);
+}
 
-  checked("rdma_disconnect", state.cm.rdma_disconnect(id));
-  std::ignore = state.await("rdma_disconnect", RDMA_CM_EVENT_DISCONNECTED);
+void Endpoint::complete(bool spins) {
+  state_->await_completion(state_->id->send_cq, state_->last_posted, spins);
 }
 
 }  // namespace gdrlab::probe

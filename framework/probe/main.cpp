@@ -1,116 +1,136 @@
 // gdrlab-probe: runs on a node and moves GPU or host memory by RDMA. It prints JSON, one object a
 // line, and judges nothing: the host chooses the bytes and compares what arrives.
 
-#include <CLI/CLI.hpp>
-#include <fstream>
-#include <iostream>
-#include <nlohmann/json.hpp>
+#include <unistd.h>
 
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "framework/probe/actions.h"
 #include "framework/probe/call_failed.h"
-#include "framework/probe/endpoint.h"
 
 namespace gdrlab::probe {
+
+void announce(const Report& report) {
+  // In one piece and on a line of its own, since libraries print from their own threads.
+  std::cout << "\n" + report.dump(-1, ' ', false, Report::error_handler_t::replace) + "\n"
+            << std::flush;
+}
+
 namespace {
 
-struct Options {
-  std::string address;
-  std::string memory = "gpu";
-  int gpu = 0;
-  std::string fill;
-  int timeout = 60;
-  std::size_t size = 0;
-  bool endless = false;
-  std::string before;
-  std::string after;
-  std::string peer;
-  std::uint16_t port = 0;
-};
-
-void report(const nlohmann::json& object) {
-  std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << std::endl;
-}
-
-std::string load(const std::string& path) {
-  constexpr std::size_t largest_message = std::size_t{1} << 30;
-  std::ostringstream buffer;
-  buffer << std::ifstream(path, std::ios::binary).rdbuf();
-  std::string bytes = std::move(buffer).str();
-  if (bytes.empty() || bytes.size() > largest_message) {
-    throw std::invalid_argument(path + " must be readable, and hold between 1 byte and 1 GiB");
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(1);
+    add_transfers();
+    add_gpu_actions();
   }
-  return bytes;
-}
 
-void save(const std::string& path, const std::string& bytes) {
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
-    throw std::runtime_error("cannot write " + path);
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+      return 0;
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    } catch (const CallFailed& failure) {
+      announce({{"ok", false},
+                {"call", failure.call},
+                {"code", failure.code},
+                {"error", failure.what()}});
+      return 1;
+    }
   }
-}
 
-void perform(const std::string& action, const Options& options) {
-  std::string contents = load(options.fill);
-  if (options.size != 0) contents.resize(options.size);
-  const auto memory =
-      options.memory == "gpu" ? gpu_memory(contents, options.gpu) : host_memory(contents);
-  Endpoint endpoint(options.address, *memory, std::chrono::seconds(options.timeout));
+ private:
+  using Action = std::function<Report(const Options&)>;
 
-  if (action == "serve") {
-    save(options.before, memory->contents());
-    report({{"port", endpoint.listen()}});
-    endpoint.serve();
-    save(options.after, memory->contents());
-  } else if (action == "write") {
-    endpoint.write_to(options.peer, options.port, [&, written = 0]() mutable {
-      if (options.endless && written++ == 0) report({{"under_way", true}});
-      return options.endless;
+  CLI::App* action(const std::string& name, const std::string& help, const Action& act) {
+    auto* command = app_.add_subcommand(name, help)->callback([this, act] {
+      announce({{"process", getpid()}});
+      Report report = act(options_);
+      report["ok"] = true;
+      announce(report);
     });
+    command->add_option("--gpu", options_.gpu, "The CUDA device's ordinal");
+    return command;
   }
-  report({{"ok", true}, {"device", endpoint.device()}, {"bytes", memory->size()}});
-}
 
-int run(int argc, char** argv) {
-  Options options;
-  CLI::App app("Moves GPU or host memory by RDMA, and reports in JSON.", "gdrlab-probe");
-  app.require_subcommand(1);
-  auto* registration = app.add_subcommand("register", "Register a buffer, and no more");
-  auto* serve = app.add_subcommand("serve", "Print a port, and let one peer write to the buffer");
-  auto* write = app.add_subcommand("write", "Write the buffer over a serving peer's");
-  for (auto* action : {registration, serve, write}) {
-    action->add_option("--address", options.address, "The local RDMA device's IP address")
+  CLI::App* buffer_action(const std::string& name, const std::string& help, const Action& act) {
+    auto* command = action(name, help, act);
+    command->add_option("--memory", options_.memory)->check(CLI::IsMember(memory_kinds));
+    command->add_option("--seed", options_.seed, "Fill the buffer with this number's pattern");
+    command->add_option("--size", options_.size, "Cut or pad the contents to this many bytes");
+    return command;
+  }
+
+  CLI::App* rdma_action(const std::string& name, const std::string& help, const Action& act) {
+    auto* command = buffer_action(name, help, act);
+    command->add_option("--address", options_.address, "The local RDMA device's IP address")
         ->required();
-    action->add_option("--fill", options.fill, "A file with the buffer's contents")->required();
-    action->add_option("--memory", options.memory)->check(CLI::IsMember({"gpu", "host"}));
-    action->add_option("--gpu", options.gpu, "The CUDA device's ordinal");
-    action->add_option("--timeout", options.timeout, "Seconds per wait")
+    command->add_option("--fill", options_.fill, "A file with the buffer's contents");
+    command->add_option("--offset", options_.offset, "Where the registered range starts");
+    command->add_option("--length", options_.length, "Its length");
+    command->add_option("--timeout", options_.timeout, "Seconds per wait")
         ->check(CLI::Range(1, 86400));
+    return command;
   }
-  registration->add_option("--size", options.size, "Cut or pad the contents to this many bytes");
-  serve->add_option("--before", options.before, "Where to save the buffer at the start")
-      ->required();
-  serve->add_option("--after", options.after, "Where to save it at the end")->required();
-  write->add_flag("--endless", options.endless, "Write again and again, until a write fails");
-  write->add_option("--peer", options.peer, "The serving peer's IP address")->required();
-  write->add_option("--port", options.port, "The port that it printed")->required();
 
-  try {
-    app.parse(argc, argv);
-    perform(app.get_subcommands().front()->get_name(), options);
-    return 0;
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
-  } catch (const CallFailed& failure) {
-    report(
-        {{"ok", false}, {"call", failure.call}, {"code", failure.code}, {"error", failure.what()}});
-    return 1;
+  CLI::App* client(const std::string& name, const std::string& help, const Action& act) {
+    auto* command = rdma_action(name, help, act);
+    command->add_option("--peer", options_.peer, "The serving peer's IP address")->required();
+    command->add_option("--port", options_.port, "The port that it printed")->required();
+    return command;
   }
-}
+
+  void add_transfers() {
+    rdma_action("register", "Register a buffer, and no more", register_only);
+
+    auto* server = rdma_action("serve", "Print a port, and open the range to one peer", serve);
+    server->add_option("--before", options_.before, "Where to save the buffer at the start");
+    server->add_option("--after", options_.after, "Where to save it at the end");
+    server->add_flag("--receive", options_.receives, "Expect a message");
+    server->add_flag("--free", options_.frees, "Free it once it is registered, and make another");
+
+    const auto by = [](Operation operation) {
+      return [operation](const Options& options) { return transfer(options, operation); };
+    };
+    client("write", "Write the range over a serving peer's", by(Operation::write))
+        ->add_flag("--endless", options_.endless, "Write again and again, until a write fails");
+    client("read", "Read a serving peer's range", by(Operation::read));
+    client("send", "Send the range to a receiving peer", by(Operation::send));
+    auto* cycles = client("churn", "Allocate, register, write, read back and free", churn);
+    cycles->add_option("--count", options_.count, "How many times");
+    cycles->add_option("--gate", options_.gate, "Start once this file exists");
+    client("measure", "Time writes", measure)->add_option("--count", options_.count, "How many");
+  }
+
+  void add_gpu_actions() {
+    action("describe", "Print what CUDA says of a GPU", describe_gpu);
+    buffer_action("copy", "Copy a buffer to the GPU and back", copy_through_gpu);
+    buffer_action("peer-copy", "Copy a buffer to another GPU", copy_between_gpus)
+        ->add_option("--to", options_.other_gpu, "Its ordinal")
+        ->required();
+    buffer_action("cufile", "Write a buffer to a file and read it back", copy_with_cufile)
+        ->add_option("--file", options_.file, "It must not exist, and is removed")
+        ->required();
+
+    auto* nccl = buffer_action("nccl", "Gather a buffer from every rank", gather_with_nccl);
+    nccl->add_option("--count", options_.count, "How many ranks there are");
+    nccl->add_option("--rank", options_.rank);
+    nccl->add_option("--job", options_.job, "What rank 0 printed");
+  }
+
+  CLI::App app_{"Moves GPU or host memory by RDMA, and reports in JSON.", "gdrlab-probe"};
+  Options options_;
+};
 
 }  // namespace
 }  // namespace gdrlab::probe
 
 int main(int argc, char** argv) {
   try {
-    return gdrlab::probe::run(argc, argv);
+    return gdrlab::probe::CommandLine().run(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << "gdrlab-probe: " << error.what() << '\n';
     return 2;

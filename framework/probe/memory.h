@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gdrlab::probe {
 
@@ -12,12 +14,15 @@ class Memory {
   virtual ~Memory() = default;
 
   /// The CPU must not dereference this.
-  [[nodiscard]] virtual void* address() = 0;
-  [[nodiscard]] virtual std::size_t size() const = 0;
+  [[nodiscard]] virtual char* address() = 0;
   [[nodiscard]] virtual std::string contents() const = 0;
+
+  /// Its descriptor, if it is to be registered as a dma-buf.
+  [[nodiscard]] virtual std::optional<int> dma_buf() const { return std::nullopt; }
 };
 
-std::unique_ptr<Memory> host_memory(std::string_view contents);
-std::unique_ptr<Memory> gpu_memory(std::string_view contents, int gpu);
+inline const std::vector<std::string> memory_kinds{"gpu", "host", "gpu-virtual", "gpu-dma-buf"};
+
+std::unique_ptr<Memory> allocate(std::string_view kind, std::string_view contents, int gpu);
 
 }  // namespace gdrlab::probe

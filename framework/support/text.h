@@ -25,6 +25,10 @@ std::string indent(std::string_view text, std::string_view prefix);
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+inline Strings concatenated(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 bool includes(const Strings& list, std::string_view item);
 
 /// Shell-style matching, in which `*` also matches a slash.

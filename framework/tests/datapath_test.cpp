@@ -1,3 +1,5 @@
+#include "framework/datapath/gpu_probe.h"
+#include "framework/datapath/rdma_pair.h"
 #include "framework/datapath/transfer.h"
 #include "framework/tests/fakes.h"
 
@@ -57,6 +59,94 @@ TEST(Probe, DoesNotTakeSilenceForSuccess) {
   EXPECT_THROW(Probe(node, MemoryKind::gpu, "x").register_buffer(), TestbedError);
   node.answers["gdrlab-probe register"] = {128 + 11};
   EXPECT_THROW(Probe(node, MemoryKind::gpu, "x").register_buffer(), StepFailure);
+}
+
+Exchange good_exchange() {
+  const ExchangePlan plan{.size = 100, .source = {.lead = 3}, .destination = {.lead = 9}};
+  Exchange exchange = prepare_exchange(plan, 7);
+  auto& [unused, source, destination, failure] = exchange;
+  const auto sent = untouched(plan.source, plan.size, source.seed);
+  auto target = untouched(plan.destination, plan.size, destination.seed);
+  source.before = source.after = sent;
+  destination.before = target;
+  target.range = sent.range;
+  destination.after = target;
+  source.counted.registrations = destination.counted.registrations = 1;
+  return exchange;
+}
+
+Strings flaws_after(const std::function<void(Exchange::End&)>& change) {
+  Exchange exchange = good_exchange();
+  change(exchange.destination);
+  return flaws_in(exchange, true);
+}
+
+TEST(Exchange, NamesWhatIsWrongWithTheDestination) {
+  const auto is = [](const std::string& flaw) { return ElementsAre(HasSubstr(flaw)); };
+  EXPECT_THAT(flaws_in(good_exchange(), true), IsEmpty());
+  EXPECT_THAT(flaws_after([](auto& end) { end.after = end.before; }), is("nothing arrived"));
+  EXPECT_THAT(flaws_after([](auto& end) { end.before = end.after; }), is("at first"));
+  EXPECT_THAT(flaws_after([](auto& end) { end.after.reset(); }), is("not read"));
+  EXPECT_THAT(flaws_after([](auto& end) { ++end.after.value().range; }), is("wrong bytes"));
+  EXPECT_THAT(flaws_after([](auto& end) { ++end.after.value().lead; }), is("guard bytes before"));
+  EXPECT_THAT(flaws_after([](auto& end) { ++end.after.value().trail; }), is("guard bytes after"));
+  EXPECT_THAT(flaws_after([](auto& end) { end.counted.pins = 1; }), is("1 pins"));
+  EXPECT_THAT(flaws_after([](auto& end) { end.counted = {}; }), is("no peer client"));
+}
+
+TEST(Exchange, NeverStartsWithTheOneByteThatItSends) {
+  const ExchangePlan plan{.size = 1, .source = {.lead = 1, .trail = 1}, .destination = {.lead = 2}};
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    const Exchange exchange = prepare_exchange(plan, seed);
+    ASSERT_NE(probe::pattern(exchange.source.seed, 2).back(),
+              probe::pattern(exchange.destination.seed, 3).back());
+  }
+}
+
+TEST(PeerCounters, AddUpAllClients) {
+  FakeNode node;
+  node.answers["grep"] = {2,
+                          "/a/nv_mem/num_alloc_mrs:5\n/a/nv_mem/num_dealloc_mrs:4\n"
+                          "/a/other/num_alloc_mrs:2\n/a/nv_mem/num_reg_pages:9\n/b/pins:1\n"};
+  EXPECT_THAT(peer_counters(node), FieldsAre(7, 0, 3, 9, 1));
+}
+
+TEST(RdmaPair, TakesNoProcessesWordForItsEchoes) {
+  FakeNode node;
+  node.answers["gdrlab-probe serve"] = {0, "{\"port\":7}\n{\"ok\":true}\n"};
+  node.answers["gdrlab-probe churn"] = {0, "{\"under_way\":true}\n{\"ok\":true,\"echoes\":1}\n"};
+  EXPECT_EQ(RdmaPair(node, node).churn(2, 3), 0U);
+}
+
+TEST(RdmaPair, MeasuresAgainstTheSlowerPort) {
+  FakeNode client;
+  FakeNode server;
+  server.answers["serve"] = {0, "{\"port\":7}\n{\"ok\":true,\"port_name\":\"b/ports/1\"}\n"};
+  server.answers["b/ports/1/rate"] = {0, "200 Gb/sec (4X HDR)\n"};
+  client.answers["measure"] = {
+      0,
+      R"({"ok":true,"port_name":"a/ports/1","bytes_per_second":2e10,"round_trip_seconds":4e-6})"};
+  client.answers["a/ports/1/rate"] = {0, "400 Gb/sec (4X NDR)\n"};
+  EXPECT_THAT(RdmaPair(client, server).measure(), FieldsAre(200, DoubleEq(160), DoubleEq(4)));
+}
+
+TEST(Performance, IsHeldAgainstTheProfile) {
+  EXPECT_THAT(shortfalls({200, 180, 20}, {}), IsEmpty());
+  EXPECT_THAT(shortfalls({200, 179, 21}, {}),
+              ElementsAre(HasSubstr("less than 90% of 200"), HasSubstr("longer than 20")));
+  EXPECT_THAT(shortfalls({0, 179, 1}, {}), ElementsAre(HasSubstr("not known")));
+
+  const TempDir folder;
+  write_file(folder / "a.yaml", "performance: {line_rate_percent: 95}");
+  EXPECT_THAT(Thresholds::of_profile(folder / "a.yaml"), FieldsAre(95, 20));
+  write_file(folder / "a.yaml", "performance:\n  line_rate_percent: 101");
+  EXPECT_THAT([&] { Thresholds::of_profile(folder / "a.yaml"); }, throws_with<InputError>(":2"));
+}
+
+TEST(GpuProbe, ComparesWhatCameBackWithItsOwnSeed) {
+  FakeNode node;
+  node.answers["gdrlab-probe copy"] = {0, R"({"ok":true,"digest":1})"};
+  EXPECT_FALSE(GpuProbe(node).copy(MemoryKind::gpu, 8).intact);
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ MachineProfile load_profile(const fs::path& folder, const std::string& name) {
 
   const Yaml devices = Yaml::load(folder / "devices.yaml");
   const Yaml yaml = Yaml::load(folder / (name + ".yaml"));
-  yaml.allow_keys({"root_port", "switch", "host_bridges", "secure_boot"});
+  yaml.allow_keys({"root_port", "switch", "host_bridges", "secure_boot", "performance"});
   MachineProfile profile{find_model(yaml["root_port"], devices)};
   if (const auto secure_boot = yaml.find("secure_boot")) profile.secure_boot = secure_boot->flag();
   for (const auto& bridge : yaml["host_bridges"].items()) {

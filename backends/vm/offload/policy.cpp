@@ -10,9 +10,8 @@
 namespace gdrlab::vm {
 namespace {
 
-Strings operator+(Strings first, const Strings& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
+Strings operator+(const Strings& first, const Strings& second) {
+  return concatenated(first, second);
 }
 
 bool any_matches(const Strings& words, const RE2& pattern) {

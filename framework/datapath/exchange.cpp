@@ -1,0 +1,79 @@
+#include "framework/datapath/exchange.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <sstream>
+
+#include "framework/datapath/probe_program.h"
+
+namespace gdrlab {
+namespace {
+
+char first_byte(const GuardedRange& range, std::uint64_t seed) {
+  return probe::pattern(seed, range.lead + 1).back();
+}
+
+/// `name` is "source" or "destination".
+Strings flaws_at(const std::string& name, const Exchange::End& end, const probe::Digests& at_first,
+                 std::uint64_t range_at_last) {
+  if (end.before != at_first) return {"the " + name + " did not hold its seed's bytes at first"};
+  if (!end.after) return {"the " + name + " was not read afterwards"};
+  Strings flaws;
+  if (end.after->range == at_first.range && at_first.range != range_at_last) {
+    flaws.push_back("nothing arrived in the " + name + "'s range");
+  } else if (end.after->range != range_at_last) {
+    flaws.push_back("the " + name + "'s range holds the wrong bytes");
+  }
+  if (end.after->lead != at_first.lead)
+    flaws.push_back("the guard bytes before the " + name + " changed");
+  if (end.after->trail != at_first.trail)
+    flaws.push_back("the guard bytes after the " + name + " changed");
+  if (end.counted.holds_anything()) {
+    std::ostringstream counted;
+    counted << end.counted;
+    flaws.push_back("the " + name + " was not let go of: " + counted.str());
+  }
+  return flaws;
+}
+
+}  // namespace
+
+Exchange prepare_exchange(const ExchangePlan& plan, std::uint64_t seed) {
+  Exchange exchange{plan, {seed}, {seed + 1}};
+  while (first_byte(plan.destination, exchange.destination.seed) == first_byte(plan.source, seed))
+    ++exchange.destination.seed;
+  return exchange;
+}
+
+probe::Digests untouched(const GuardedRange& range, std::size_t size, std::uint64_t seed) {
+  return probe::digests(probe::pattern(seed, range.lead + size + range.trail), range.lead, size);
+}
+
+Strings flaws_in(const Exchange& exchange, bool counted) {
+  if (exchange.failure) return {describe(*exchange.failure)};
+  const auto& [plan, source, destination, failure] = exchange;
+  const auto sent = untouched(plan.source, plan.size, source.seed);
+  Strings flaws =
+      concatenated(flaws_at("destination", destination,
+                            untouched(plan.destination, plan.size, destination.seed), sent.range),
+                   flaws_at("source", source, sent, sent.range));
+  if (counted && needs_peer_client(plan.source.memory) && source.counted.registrations < 1)
+    flaws.emplace_back("no peer client registered the source");
+  if (counted && needs_peer_client(plan.destination.memory) &&
+      destination.counted.registrations < 1)
+    flaws.emplace_back("no peer client registered the destination");
+  return flaws;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Exchange& exchange) {
+  constexpr std::array names{"write", "read", "send"};
+  const ExchangePlan& plan = exchange.plan;
+  return stream << fmt::format("a {} of {} bytes from {} memory at {} to {} memory at {} (seed {})",
+                               names.at(static_cast<std::size_t>(plan.operation)), plan.size,
+                               name_of(plan.source.memory), plan.source.lead,
+                               name_of(plan.destination.memory), plan.destination.lead,
+                               exchange.source.seed);
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "framework/support/files.h"
+#include "framework/support/text.h"
+
+namespace gdrlab {
+
+/// Of RDMA writes from GPU memory to GPU memory. On emulated devices it means nothing.
+struct Measurement {
+  double line_gigabits = 0;  ///< A second, at the slower of the two ports.
+  double gigabits = 0;
+  double round_trip_microseconds = 0;  ///< The median, for one byte.
+};
+
+/// What a machine profile's `performance` asks for.
+struct Thresholds {
+  unsigned line_rate_percent = 90;
+  unsigned round_trip_microseconds = 20;
+
+  /// Throws InputError.
+  static Thresholds of_profile(const fs::path& file);
+};
+
+Strings shortfalls(const Measurement& measurement, const Thresholds& thresholds);
+std::string describe(const Measurement& measurement);
+
+}  // namespace gdrlab

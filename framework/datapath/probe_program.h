@@ -1,0 +1,46 @@
+#pragma once
+
+// Private to the framework: it speaks JSON.
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "framework/datapath/probe.h"
+
+namespace gdrlab {
+
+/// What the probe printed last, or the call that failed.
+struct ProbeOutcome {
+  nlohmann::json report;
+  std::optional<FailedCall> failure;
+  std::string output;  ///< All of it, with what its libraries printed.
+};
+
+/// One run of the probe.
+struct ProbeRun {
+  Strings arguments;
+  Strings environment;
+
+  /// Each is called once, with the first value that the probe announces under its key.
+  std::map<std::string, std::function<void(const nlohmann::json&)>> listeners;
+
+  bool may_be_killed = false;
+};
+
+/// Puts the probe on a node, in a folder that then holds nothing else.
+void install_probe(Node& node);
+
+/// The path of a file in that folder.
+std::string beside_probe(const std::string& name);
+
+/// A listener may run further probes, on any node.
+ProbeOutcome run_probe(Node& node, ProbeRun run);
+
+const std::string& name_of(MemoryKind kind);
+
+/// Throws StepFailure if a call failed. `where` is as in "sending node".
+void expect_no(const std::optional<FailedCall>& failure, std::string_view where);
+
+std::uint64_t fresh_seed();
+
+}  // namespace gdrlab

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "framework/datapath/exchange.h"
+#include "framework/datapath/performance.h"
+
+namespace gdrlab {
+
+/// The probe on two nodes. The server opens memory, and the client works on it.
+/// A failed call throws StepFailure, except where a result has a place for it.
+class RdmaPair {
+ public:
+  RdmaPair(Node& client, Node& server);
+
+  /// `once_served` is called when the server's memory is registered, before the client starts.
+  Exchange exchange(const ExchangePlan& plan, const std::function<void()>& once_served = {});
+
+  enum class Side { client, server };
+
+  /// Has the client write from GPU to GPU without end, calls `meanwhile`, and then ends one side's
+  /// process with SIGKILL. It returns when both have ended.
+  void kill_during_writes(Side victim, const std::function<void()>& meanwhile);
+
+  /// All of the client's processes run at once. In each cycle one allocates GPU memory, registers
+  /// two ranges, writes one, reads it back into the other, and frees the memory: every other time
+  /// while it is still registered. Returns how many processes read back all that they wrote.
+  unsigned churn(unsigned processes, unsigned cycles);
+
+  Measurement measure();
+
+  /// The name of the RDMA device that has a side's fabric address.
+  std::string device(Side side);
+
+ private:
+  Node& client_;
+  Node& server_;
+};
+
+}  // namespace gdrlab
