@@ -36,6 +36,12 @@ add_library(gdrlab-framework STATIC
   diagnosis/stack.cpp
   diagnosis/survey.cpp
   diagnosis/topology.cpp
+  fabric/checks.cpp
+  fabric/fabric.cpp
+  fabric/facts.cpp
+  fabric/steps.cpp
+  fabric/subnet.cpp
+  fabric/subnet_text.cpp
   node/capability.cpp
   node/operations.cpp
   node/package_name.cpp
@@ -98,6 +104,7 @@ if(BUILD_TESTING)
     tests/datapath_test.cpp
     tests/diagnosis_test.cpp
     tests/doctor_test.cpp
+    tests/fabric_test.cpp
     tests/report_test.cpp
     tests/runner_test.cpp
     tests/scenario_test.cpp

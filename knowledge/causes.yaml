@@ -279,6 +279,10 @@ subnet-manager-duplicate:
   meaning: More than one subnet manager runs on the fabric
   remedy: Stop all but one, unless the others are meant to stand by with a lower priority.
   check: sminfo; saquery -s
+route-missing:
+  meaning: The switches' tables do not lead from every InfiniBand adapter to every other
+  remedy: Read opensm's log for a routing engine that failed, and have it sweep again with pkill -HUP opensm.
+  check: ibtracert FROM_LID TO_LID; dump_fts
 roce-gid-mismatch:
   meaning: The RoCE GID in use cannot reach the peer
   remedy: Choose the RoCE v2 GID of the interface's IP address on both sides, as with NCCL_IB_GID_INDEX.

@@ -1,5 +1,7 @@
 #include "framework/cli/bench.h"
 
+#include "framework/fabric/steps.h"
+#include "framework/fabric/subnet_text.h"
 #include "framework/scenario/catalogue.h"
 #include "framework/support/errors.h"
 #include "framework/support/resources.h"
@@ -9,7 +11,14 @@ namespace gdrlab {
 std::vector<Scenario> chosen_scenarios(const Options& options) {
   std::vector<fs::path> folders{data_path("suites")};
   folders.insert(folders.end(), options.suite_folders.begin(), options.suite_folders.end());
-  return select_scenarios(load_catalogue(folders), options.patterns, options.tags);
+  std::vector<Scenario> chosen;
+  if (!options.topology || !options.patterns.empty() || !options.tags.empty())
+    chosen = select_scenarios(load_catalogue(folders), options.patterns, options.tags);
+  if (options.topology) {
+    const auto site = [subnet = load_subnet(*options.topology)] { return subnet; };
+    chosen.push_back(bring_up("fabric/site", fs::path(*options.topology).filename(), site, false));
+  }
+  return chosen;
 }
 
 Bench::Bench(const Options& options, const std::vector<Scenario>& scenarios)

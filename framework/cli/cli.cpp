@@ -156,6 +156,9 @@ class CommandLine {
         ->excludes(baseline);
     run.add_option("--lock", options_.lock, "Repeat that run with its package versions")
         ->type_name("RESULTS");
+    run.add_option("--topology", options_.topology,
+                   "Bring up the fabric in this ibnetdiscover dump, as fabric/site")
+        ->type_name("FILE");
     run.add_flag("--shell-on-failure", options_.shell_on_failure, "Open a shell on a failed node");
     add_backend_options(run);
   }

@@ -27,6 +27,7 @@ struct Options {
   Policy policy;
   bool shell_on_failure = false;
   Strings google_test_flags;
+  std::optional<std::string> topology;
 
   Strings logs;
   Strings signatures;

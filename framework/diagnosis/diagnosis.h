@@ -47,6 +47,10 @@ struct Diagnosis {
 Diagnosis diagnose(const Facts& facts);
 Diagnosis diagnose(Node& node);
 
+/// The cause for each thing that NVSHMEM would lack across nodes, whether or not it is installed.
+/// Throws UnknownFact.
+Strings missing_for_nvshmem(const Facts& facts);
+
 /// Every cause that has a check.
 Strings diagnosable_causes();
 

@@ -37,6 +37,7 @@ struct NodeRequest {
 struct TestbedRequest {
   std::string machine;
   std::vector<NodeRequest> nodes;
+  Capabilities needs;
 };
 
 struct PackageRecord {

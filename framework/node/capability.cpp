@@ -7,8 +7,9 @@
 namespace gdrlab {
 
 const Strings& capability_names() {
-  static const Strings names{"destructive", "reboot",   "power",         "two-nodes",
-                             "nvswitch",    "real-gpu", "peer-counters", "cable"};
+  static const Strings names{"destructive", "reboot",     "power",         "two-nodes",
+                             "nvswitch",    "real-gpu",   "peer-counters", "cable",
+                             "real-nic",    "infiniband", "nvme",          "images"};
   return names;
 }
 

@@ -17,6 +17,10 @@ enum class Capability {
   real_gpu,       ///< Its GPUs are silicon.
   peer_counters,  ///< The RDMA core counts each peer client's registrations in sysfs.
   cable,          ///< The cable of a node's RDMA port can be pulled.
+  real_nic,       ///< Its RDMA adapters are silicon.
+  infiniband,     ///< They are on an InfiniBand fabric.
+  nvme,           ///< After a boot, /dev/disk/by-id/nvme-*gdrlab-scratch may be overwritten.
+  images,         ///< Nodes are provisioned from images, which can be cloned.
 };
 
 using Capabilities = std::set<Capability>;

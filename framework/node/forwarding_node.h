@@ -22,6 +22,7 @@ class ForwardingNode : public Node {
     return inner_.provide(packages, with_recommends);
   }
   void set_cable(bool plugged) override { inner_.set_cable(plugged); }
+  Provisioner& provisioner() override { return inner_.provisioner(); }
   void reboot() override { inner_.reboot(); }
   void cut_power() override { inner_.cut_power(); }
   std::string console() override { return inner_.console(); }

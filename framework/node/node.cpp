@@ -16,6 +16,8 @@ AptArguments Node::provide(const Strings& packages, bool with_recommends) {
   return {names};
 }
 
+Provisioner& Node::provisioner() { throw Unmet("this node is not provisioned from an image"); }
+
 void Node::set_cable(bool /*plugged*/) { throw Unmet("this node's cable cannot be pulled"); }
 
 }  // namespace gdrlab

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "framework/node/provisioner.h"
 #include "framework/support/command.h"
 
 namespace gdrlab {
@@ -40,6 +41,9 @@ class Node {
 
   /// Pulls or plugs in the cable of its RDMA port. This needs Capability::cable.
   virtual void set_cable(bool plugged);
+
+  /// This needs Capability::images.
+  virtual Provisioner& provisioner();
 
   /// These return once the node answers with another boot id. Cutting power also restores it.
   virtual void reboot() = 0;

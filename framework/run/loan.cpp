@@ -36,6 +36,7 @@ bool awaits_upgrade(const PackageRecord& candidate, const std::set<PackageRecord
 Loan::Loan(const RunContext& context, const Scenario& scenario, fs::path log_folder,
            ScenarioResult& result)
     : context_(context),
+      machine_(scenario.machine),
       capabilities_(context.backend.capabilities(scenario.machine)),
       log_folder_(std::move(log_folder)),
       result_(result),
@@ -119,7 +120,7 @@ void Loan::borrow(const Scenario& scenario, Origin peer_origin) {
   // The backend may apply the steps on other threads, so each gets a record that will not move.
   result_.steps.reserve(first_step_ + adoption_.size() + scenario.given.size() +
                         (scenario.peer ? scenario.peer->size() : 0));
-  TestbedRequest request{scenario.machine};
+  TestbedRequest request{.machine = scenario.machine, .needs = needs_of(scenario)};
   const auto add_node = [&](Origin origin) {
     const std::string name = node_names.at(request.nodes.size());
     request.nodes.push_back({.name = name, .log_folder = log_folder_ / name, .origin = origin});
@@ -168,6 +169,8 @@ SetupStep Loan::prepare(const std::string& node_name, const Step& step, StepResu
 void Loan::execute(const Step& step, Stage stage, StepResult& record) const {
   const Progress::Task task(context_.progress, record.phase + ": " + step.description);
   const Stopwatch watch;
+  stage.machine = machine_;
+  stage.remark = &record.message;
   try {
     step.action(stage);
     record.outcome = StepOutcome::held;

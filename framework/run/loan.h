@@ -50,6 +50,7 @@ class Loan {
   void note_traces(std::size_t node, std::string_view log);
 
   RunContext context_;
+  std::string machine_;
   Capabilities capabilities_;
   fs::path log_folder_;
   ScenarioResult& result_;

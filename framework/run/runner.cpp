@@ -18,7 +18,8 @@ struct Break {
   std::size_t index;
   std::string summary;
   std::string symptom;
-  bool node_down;
+  bool node_down = false;
+  std::optional<Diagnosis> diagnosis;
 };
 
 struct PhasedStep {
@@ -96,8 +97,11 @@ class Trial {
     if (!broke && known == nullptr) return {Verdict::passed, "every step held"};
     if (!broke) return {Verdict::fixed, fmt::format("every step held, despite {}", known->cause)};
 
-    if (!broke->node_down)
+    if (broke->diagnosis) {
+      result_.diagnosis = *broke->diagnosis;
+    } else if (!broke->node_down) {
       result_.diagnosis = with_causes_in(broke->symptom, loan_->diagnose_node());
+    }
     if (known == nullptr || broke->node_down) return {Verdict::failed, broke->summary};
     if (const auto difference = compare(*broke, *known)) {
       return {Verdict::failed, *difference + ": " + broke->summary};
@@ -120,8 +124,10 @@ class Trial {
       } catch (const NoFabric& reason) {
         skipped_ = reason.what();
       } catch (const StepFailure& failure) {
+        const auto* diagnosed = dynamic_cast<const DiagnosedFailure*>(&failure);
         return Break{i, fmt::format("'{}' broke: {}", step->description, failure.what()),
-                     failure.symptom(), dynamic_cast<const NodeDown*>(&failure) != nullptr};
+                     failure.symptom(), dynamic_cast<const NodeDown*>(&failure) != nullptr,
+                     diagnosed != nullptr ? std::optional(diagnosed->diagnosis) : std::nullopt};
       }
     }
     return std::nullopt;

@@ -138,6 +138,22 @@ Step register_gpu_memory(std::size_t bytes) {
   return {"register", "register " + format_size(bytes) + " of GPU memory", action};
 }
 
+Step gds_registers(const Strings& drivers) {
+  const auto action = [drivers](Stage& stage) {
+    // It looks for them as the device is opened, and lets them go as that is closed.
+    const std::string listed =
+        check(stage.node, {{"sh", "-c", "cat /proc/driver/nvidia-fs/modules 3</dev/nvidia-fs0"}});
+    Strings missing = drivers;
+    std::erase_if(missing, [&](const auto& name) { return includes(words(listed), name + ":"); });
+    if (missing.empty()) return;
+    const std::string problem = "nvidia-fs has not registered with " + join(missing, ", ");
+    throw StepFailure(problem + ". It lists: " + join(lines(listed), ", "), problem);
+  };
+  return {"gds",
+          drivers.empty() ? "nvidia-fs opens" : "nvidia-fs registers with " + join(drivers, ", "),
+          action};
+}
+
 Step fails(Step step, const std::string& symptom) {
   step.name = "fails";
   step.description = fmt::format("fail with '{}': {}", symptom, step.description);
@@ -174,6 +190,12 @@ Step ruled_out(const std::string& cause) {
 
 Steps healthy() {
   return {install({"ofed"}), install({"driver"}), reboot(), load("nvidia-peermem")};
+}
+
+Steps healthy_with(const Strings& roles_or_packages) {
+  Steps setup = healthy();
+  setup.push_back(install(roles_or_packages));
+  return setup;
 }
 
 }  // namespace gdrlab::steps

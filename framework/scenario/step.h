@@ -8,6 +8,7 @@
 #include "framework/node/capability.h"
 #include "framework/node/node.h"
 #include "framework/scenario/distribution.h"
+#include "framework/support/errors.h"
 
 namespace gdrlab {
 
@@ -18,6 +19,17 @@ struct Stage {
   const Distribution& distribution;
   const Capabilities& capabilities;
   Diagnosis* diagnosis = nullptr;  ///< Where a step that has diagnosed a fault leaves its findings.
+  std::string machine;             ///< The profile's name.
+  std::string* remark = nullptr;   ///< Where a step leaves a figure for its result.
+};
+
+/// A step broke, and knows why: its findings stand in place of the node's diagnosis.
+class DiagnosedFailure : public StepFailure {
+ public:
+  DiagnosedFailure(const std::string& evidence, Diagnosis found)
+      : StepFailure(evidence, evidence), diagnosis(std::move(found)) {}
+
+  Diagnosis diagnosis;
 };
 
 /// One thing that a scenario does or expects. The action throws StepFailure if it does not hold.
@@ -61,6 +73,9 @@ Step gpudirect_works_on_every_gpu();
 /// This much GPU memory can be registered for RDMA. It needs no peer.
 Step register_gpu_memory(std::size_t bytes);
 
+/// nvidia-fs's device opens, and it has then registered with each of these storage drivers.
+Step gds_registers(const Strings& drivers);
+
 /// Holds if `step` breaks, and the node prints `symptom` as it does.
 Step fails(Step step, const std::string& symptom);
 
@@ -72,6 +87,7 @@ Step ruled_out(const std::string& cause);
 
 /// The set-up of a node on which GPUDirect works.
 Steps healthy();
+Steps healthy_with(const Strings& roles_or_packages);
 
 }  // namespace steps
 }  // namespace gdrlab

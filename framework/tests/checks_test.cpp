@@ -564,7 +564,8 @@ TEST(Checks, AllHaveAPlantedFault) {
 // Whether a signature verifies shows only when the repository is asked.
 TEST(Checks, CoverEveryCauseThatANodeCanShow) {
   Strings covered = diagnosable_causes();
-  covered.emplace_back("repository-signature");
+  covered.emplace_back("repository-signature");  // Only apt's output shows it.
+  covered.emplace_back("route-missing");         // Only the fabric does.
   EXPECT_THAT(Causes::known().ids(), UnorderedElementsAreArray(covered));
 }
 

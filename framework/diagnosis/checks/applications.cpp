@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "framework/diagnosis/checks/check.h"
+#include "framework/diagnosis/diagnosis.h"
 
 namespace gdrlab {
 namespace {
@@ -114,10 +115,14 @@ Faults peermem_not_detected(const Facts& facts) {
   return faults;
 }
 
+const Strings launchers{"nvshmrun", "hydra_pmi_proxy", "mpirun", "mpiexec", "srun"};
+
+bool has_launcher(const Facts& facts) {
+  return std::ranges::find_first_of(*facts.programs, launchers) != facts.programs->end();
+}
+
 Faults launcher_missing(const Facts& facts) {
-  if (!library_file(facts, "libnvshmem_host")) return {};
-  const Strings launchers{"nvshmrun", "hydra_pmi_proxy", "mpirun", "mpiexec", "srun"};
-  if (std::ranges::find_first_of(*facts.programs, launchers) != facts.programs->end()) return {};
+  if (!library_file(facts, "libnvshmem_host") || has_launcher(facts)) return {};
   return {{warning, "NVSHMEM is installed, and PATH has none of " + join(launchers, ", ")}};
 }
 
@@ -139,6 +144,18 @@ Faults transport_missing(const Facts& facts) {
 }
 
 }  // namespace
+
+Strings missing_for_nvshmem(const Facts& facts) {
+  Strings causes;
+  if (!has_launcher(facts)) causes.emplace_back("launcher-missing");
+  if (!library_file(facts, "libibverbs")) causes.emplace_back("libibverbs-missing");
+  if (!nvshmem_finds_a_way(facts, library_version(facts, "libnvshmem_host").value_or("3.4.5")))
+    causes.emplace_back(loaded_peer_client(facts).empty() ? "peermem-not-loaded"
+                                                          : "peermem-not-detected");
+  if (!is_loaded(facts, "gdrdrv")) causes.emplace_back("gdrdrv-not-loaded");
+  if (!gdrdrv_node_missing(facts).empty()) causes.emplace_back("gdrdrv-node-missing");
+  return causes;
+}
 
 Checks application_checks() {
   using enum Impact;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "framework/fabric/checks.h"
+#include "framework/scenario/scenario.h"
+
+namespace gdrlab {
+
+/// The node's own, where it is on InfiniBand, and else a simulated one.
+Fabric fabric_of(Stage& stage);
+
+namespace steps {
+
+/// Throws Unmet where the fabric is real, or ibsim lacks one of the speeds.
+Step simulate(const std::string& name, const std::function<Subnet()>& subnet);
+Step start_manager(const std::string& adapter = {}, const Strings& options = {});
+
+/// Every port is active, every pair routed, and no link degraded.
+Step fabric_is_healthy();
+
+/// The fabric's diagnosis ranks this cause first, with each of these texts in its evidence.
+Step fabric_diagnosis(const std::string& cause, const Strings& evidence,
+                      const std::function<void(Fabric&)>& meanwhile = {});
+
+}  // namespace steps
+
+/// Brings the subnet up under ibsim and checks it. A speed that ibsim lacks is lowered to HDR.
+/// With `or_real`, a node that is on InfiniBand checks its own fabric instead.
+Scenario bring_up(const std::string& id, const std::string& name,
+                  const std::function<Subnet()>& subnet, bool or_real);
+
+}  // namespace gdrlab

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gdrlab {
+
+struct LinkRate {
+  unsigned lanes = 4;
+  std::string speed = "HDR";
+
+  /// As it is sold, so 200 for 4xHDR. Zero for a speed that is not known.
+  [[nodiscard]] double gigabits() const;
+  [[nodiscard]] std::string text() const { return std::to_string(lanes) + "x" + speed; }
+
+  bool operator==(const LinkRate&) const = default;
+};
+
+/// An InfiniBand subnet's devices and cables. Each cable is listed at both of its ends.
+struct Subnet {
+  struct Link {
+    std::size_t remote = 0;  ///< An index into `devices`.
+    unsigned remote_port = 0;
+    LinkRate rate;
+    unsigned lid = 0;  ///< Of an adapter's own port, once a manager has given it one.
+  };
+
+  struct Device {
+    bool is_switch = false;
+    std::string id;
+    std::string description;
+    unsigned ports = 0;
+    std::map<unsigned, Link> links;  ///< By port, from 1.
+
+    /// "leaf3[17]"
+    [[nodiscard]] std::string port_name(unsigned port) const;
+  };
+
+  std::vector<Device> devices;
+
+  [[nodiscard]] std::size_t adapters() const;
+  [[nodiscard]] std::size_t cables() const;
+};
+
+/// Two levels with no oversubscription, of the smallest switches that will do. The devices are
+/// host1, leaf1, spine1 and so on. Throws InputError unless there are 2 to 8192 adapters.
+Subnet fat_tree(unsigned adapters, const LinkRate& rate = {});
+
+}  // namespace gdrlab
