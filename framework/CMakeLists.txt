@@ -47,6 +47,8 @@ add_library(gdrlab-framework STATIC
   node/package_name.cpp
   node/node.cpp
   node/recording_node.cpp
+  provision/hook_provisioner.cpp
+  provision/steps.cpp
   report/diagnosis.cpp
   report/findings.cpp
   report/json.cpp
@@ -105,6 +107,7 @@ if(BUILD_TESTING)
     tests/diagnosis_test.cpp
     tests/doctor_test.cpp
     tests/fabric_test.cpp
+    tests/provision_test.cpp
     tests/report_test.cpp
     tests/runner_test.cpp
     tests/scenario_test.cpp

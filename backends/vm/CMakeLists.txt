@@ -5,6 +5,7 @@ add_library(gdrlab-vm STATIC
   guest/agent_client.cpp
   guest/agent_link.cpp
   guest/archive_writer.cpp
+  guest/disk_provisioner.cpp
   guest/state_cache.cpp
   guest/terminal.cpp
   guest/vm_node.cpp

@@ -48,8 +48,11 @@ class VmBackend : public Backend {
 
   [[nodiscard]] Capabilities capabilities(const std::string& machine) const override {
     Capabilities all{Capability::destructive, Capability::reboot,        Capability::power,
-                     Capability::two_nodes,   Capability::peer_counters, Capability::cable};
-    if (profile_of(machine).has_nvswitch()) all.insert(Capability::nvswitch);
+                     Capability::two_nodes,   Capability::peer_counters, Capability::cable,
+                     Capability::nvme};
+    const MachineProfile profile = profile_of(machine);
+    if (profile.has_nvswitch()) all.insert(Capability::nvswitch);
+    if (!profile.secure_boot) all.insert(Capability::images);  // Nothing would verify its kernel.
     return all;
   }
 

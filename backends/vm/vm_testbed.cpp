@@ -20,9 +20,14 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const Kit& kit,
       const NodeRequest& node = request.nodes[i];
       const State state = states.reach(request.machine, kit, node);
       const Progress::Task task(host.progress, "restore the " + node.name);
-      return std::make_unique<VmNode>(
-          host, Seat{i + 1, node.log_folder, {ends.at(i), ends.at(1 - i)}, node.origin, kit.uefi()},
-          state);
+      return std::make_unique<VmNode>(host,
+                                      Seat{i + 1,
+                                           node.log_folder,
+                                           {ends.at(i), ends.at(1 - i)},
+                                           node.origin,
+                                           kit.uefi(),
+                                           request.needs.contains(Capability::nvme)},
+                                      state);
     }));
   }
   for (auto& node : pending) nodes_.push_back(node.get());

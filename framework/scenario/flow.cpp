@@ -7,6 +7,7 @@
 
 #include "framework/diagnosis/causes.h"
 #include "framework/node/package_name.h"
+#include "framework/provision/steps.h"
 #include "framework/support/yaml.h"
 
 namespace gdrlab {
@@ -94,6 +95,17 @@ Step parse_cause(const Yaml& step, const std::string& verb) {
       step[verb].one_of(Causes::known().ids(), "cause"));
 }
 
+Step parse_image(const Yaml& step, const std::string& verb) {
+  if (verb == "image")
+    return steps::image(step[verb].one_of(steps::image_operations(), "operation"));
+  return (verb == "image-kernel" ? steps::image_kernel
+                                 : steps::image_parameters)(nonblank(step[verb]));
+}
+
+Step parse_gds(const Yaml& step, const std::string& verb) {
+  return steps::gds_registers(step[verb].texts());
+}
+
 Step parse_step(const Yaml& item);
 
 Step parse_fails(const Yaml& step, const std::string& verb) {
@@ -117,6 +129,10 @@ const std::vector<Verb>& verbs() {
       {"unload", parse_module},
       {"gpudirect", parse_gpudirect},
       {"register", parse_register},
+      {"gds", parse_gds},
+      {"image", parse_image},
+      {"image-kernel", parse_image},
+      {"image-parameters", parse_image},
       {"fails", parse_fails, {"symptom"}},
       {"diagnosis", parse_cause},
       {"ruled-out", parse_cause},
@@ -171,9 +187,16 @@ Steps parse_steps(const Yaml& list, const std::string& no_peer) {
 }
 
 Steps parse_setup(const Yaml& setup) {
-  if (!setup.is_text()) return parse_steps(setup, "so it belongs under 'when' or 'then'");
-  std::ignore = setup.one_of({"healthy"}, "state");
-  return steps::healthy();
+  if (setup.is_text()) {
+    std::ignore = setup.one_of({"healthy"}, "state");
+    return steps::healthy();
+  }
+  Steps parsed = parse_steps(setup, "so it belongs under 'when' or 'then'");
+  for (const auto& step : parsed) {
+    if (step.needs.contains(Capability::images))
+      setup.fail("a saved set-up keeps no image, so 'image' steps belong under 'when'");
+  }
+  return parsed;
 }
 
 std::size_t find_step(const Yaml& reference, const Scenario& scenario) {

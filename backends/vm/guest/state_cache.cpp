@@ -143,10 +143,8 @@ void StateCache::first_boot(const fs::path& disk, const Kit& kit, const fs::path
 }
 
 Seat StateCache::solitary_seat(const Kit& kit, const NodeRequest& request) {
-  Hypervisor& hypervisor = host_.hypervisor;
   return {.log_folder = request.log_folder,
-          .cable = {hypervisor.socket_folder() / hypervisor.fresh_name(),
-                    hypervisor.socket_folder() / "nowhere"},
+          .cable = loose_cable(host_.hypervisor),
           .origin = request.origin,
           .uefi = kit.uefi()};
 }

@@ -16,6 +16,7 @@ namespace {
 constexpr auto guest_archive = "/var/lib/gdrlab/archive";
 constexpr auto dpkg_status = "/var/lib/dpkg/status";
 constexpr std::uintmax_t inbox_size = std::uintmax_t{16} << 30;  // Sparse.
+constexpr std::uintmax_t nvme_size = 1 << 30;
 
 /// Compiling under TCG takes about this many times as long as it does natively.
 constexpr int emulation_slowdown = 18;
@@ -39,8 +40,13 @@ bool replaces_same_version(const Packages& fresh, const Packages& listed) {
 
 }  // namespace
 
+Cable loose_cable(Hypervisor& hypervisor) {
+  const fs::path sockets = hypervisor.socket_folder();
+  return {sockets / hypervisor.fresh_name(), sockets / "nowhere"};
+}
+
 VmNode::VmNode(const Host& host, Seat seat, const fs::path& disk)
-    : host_(host), seat_(std::move(seat)), home_(host.cache.scratch()) {
+    : host_(host), seat_(std::move(seat)), home_(host.cache.scratch()), origin_{disk} {
   create_overlay(home_ / "disk.qcow2", disk);
   boot();
 }
@@ -49,7 +55,8 @@ VmNode::VmNode(const Host& host, Seat seat, const State& state)
     : host_(host),
       seat_(std::move(seat)),
       home_(host.cache.scratch()),
-      offered_(parse_index(read_file(state.offered_packages()))) {
+      offered_(parse_index(read_file(state.offered_packages()))),
+      origin_{state.disk(), offered_} {
   create_overlay(home_ / "disk.qcow2", state.disk());
   write_file(seat_.log_folder / "console.log", read_file(state.console()));
   start(state.memory());
@@ -66,7 +73,13 @@ void VmNode::start(const std::optional<fs::path>& memory) {
            .console = seat_.log_folder / "console.log",
            .agent_socket = hypervisor.socket_folder() / hypervisor.fresh_name(),
            .cable = seat_.cable,
+           .direct_boot = provisioner_.boot(),
            .awaits_memory = memory.has_value()};
+  if (seat_.has_nvme && !memory) {
+    spec_.nvme = home_ / "nvme.raw";
+    append_file(spec_.nvme, "");
+    fs::resize_file(spec_.nvme, nvme_size);
+  }
   if ((spec_.uefi = seat_.uefi)) {
     spec_.uefi->variables = home_ / "variables.fd";
     write_file(spec_.uefi->variables, read_file(seat_.uefi->variables));
@@ -197,6 +210,40 @@ void VmNode::save(const State& state) && {
   domain_.reset();
   fs::rename(spec_.disk, state.disk());
   write_file(state.console(), console());
+}
+
+Packages VmNode::offered() const {
+  Packages all = lost_;
+  all.insert(all.end(), offered_.begin(), offered_.end());
+  return all;
+}
+
+DiskImage VmNode::copy_disk(const fs::path& copy) {
+  with_disk([&](GuestDisk& /*frozen*/) { fs::copy_file(spec_.disk, copy); });
+  return {copy, offered_};
+}
+
+void VmNode::start_from(const DiskImage& image) {
+  agent_->reset();
+  domain_.reset();
+  fs::remove(spec_.disk);
+  create_overlay(spec_.disk, image.disk);
+  lost_ = offered();
+  offered_ = image.offered;
+  origin_ = image;
+  boot();
+  take_seat();
+}
+
+std::string VmNode::ask(const Strings& argv, const DiskImage* image) {
+  const Command command{.argv = argv, .timeout = 30min, .output_limit = 512 << 20};
+  if (image == nullptr) return check(*this, command);
+  const Seat alone{.log_folder = seat_.log_folder / "image",
+                   .cable = loose_cable(host_.hypervisor),
+                   .uefi = seat_.uefi};
+  fs::create_directories(alone.log_folder);
+  VmNode other(host_, alone, image->disk);
+  return check(other, command);
 }
 
 void VmNode::with_disk(const std::function<void(GuestDisk&)>& read) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/vm/guest/agent_client.h"
+#include "backends/vm/guest/disk_provisioner.h"
 #include "backends/vm/guest/state.h"
 #include "backends/vm/image/silicon.h"
 #include "backends/vm/offload/offloader.h"
@@ -28,10 +29,14 @@ struct Seat {
   Cable cable;
   Origin origin = Origin::archive;
   std::optional<Uefi> uefi;
+  bool has_nvme = false;  ///< From its next boot on: QEMU cannot save or restore such a disk.
 };
 
+/// One whose far end is plugged into nothing.
+Cable loose_cable(Hypervisor& hypervisor);
+
 /// A running guest. Its disk is a throw-away overlay.
-class VmNode : public Node, private OffloadGuest {
+class VmNode : public Node, private OffloadGuest, private ProvisionedGuest {
  public:
   /// Boots from a disk, through its boot loader.
   VmNode(const Host& host, Seat seat, const fs::path& disk);
@@ -46,12 +51,15 @@ class VmNode : public Node, private OffloadGuest {
   void offer(const Strings& packages, bool with_recommends) override;
   AptArguments provide(const Strings& packages, bool with_recommends) override;
   void set_cable(bool plugged) override { domain_->set_cable(plugged); }
+  Provisioner& provisioner() override { return provisioner_; }
   void reboot() override;
   void cut_power() override;
   std::string console() override;
 
   int shell() { return agent_->shell(); }
-  [[nodiscard]] const Packages& offered() const { return offered_; }
+
+  /// Also those that it has lost by being provisioned again.
+  [[nodiscard]] Packages offered() const;
 
   /// Ends the guest. Its disk goes into the state, and still names the one that it started from.
   void save(const State& state) &&;
@@ -60,6 +68,11 @@ class VmNode : public Node, private OffloadGuest {
   void with_disk(const std::function<void(GuestDisk&)>& read) override;
   void apply(const Outcome& outcome) override;
   void note(const std::string& line) override;
+
+  [[nodiscard]] DiskImage origin() const override { return origin_; }
+  DiskImage copy_disk(const fs::path& copy) override;
+  void start_from(const DiskImage& image) override;
+  std::string ask(const Strings& argv, const DiskImage* image) override;
 
   void start(const std::optional<fs::path>& memory);
   void boot();
@@ -72,6 +85,9 @@ class VmNode : public Node, private OffloadGuest {
   TempDir home_;
   DomainSpec spec_;
   Packages offered_;  ///< The most recent last.
+  Packages lost_;
+  DiskImage origin_;
+  DiskProvisioner provisioner_{*this, home_.path()};
   std::optional<Domain> domain_;
   std::optional<AgentClient> agent_;
 };

@@ -91,7 +91,8 @@ void add_devices(pugi::xml_node devices, const DomainSpec& spec) {
   }
 }
 
-/// libvirt 9 has no XML for a Unix datagram link, or for a state restored under another name.
+/// libvirt 9 has no XML for a Unix datagram link, an emulated NVMe disk, or a state restored under
+/// another name.
 void add_qemu_arguments(pugi::xml_node command_line, const DomainSpec& spec) {
   const auto option = [&](const char* name, const std::string& value) {
     add(command_line, "qemu:arg", {{"value", name}});
@@ -103,6 +104,10 @@ void add_qemu_arguments(pugi::xml_node command_line, const DomainSpec& spec) {
         fmt::format("dgram,id=fabric,local.type=unix,local.path={},remote.type=unix,remote.path={}",
                     qemu_escape(spec.cable->near), qemu_escape(spec.cable->far)));
     option("-device", "virtio-net-pci,netdev=fabric,addr=0x10,romfile=,speed=10000,duplex=full");
+  }
+  if (!spec.nvme.empty()) {
+    option("-drive", "if=none,id=scratch,format=raw,cache=unsafe,file=" + qemu_escape(spec.nvme));
+    option("-device", "nvme,drive=scratch,serial=gdrlab-scratch,addr=0x11");
   }
   if (spec.awaits_memory) option("-incoming", "defer");
 }

@@ -41,6 +41,7 @@ struct DomainSpec {
   std::optional<DirectBoot> direct_boot;
   bool awaits_memory = false;  ///< It will be given a saved state, and not boot.
   std::optional<Uefi> uefi;    ///< Unset for a BIOS.
+  std::filesystem::path nvme;  ///< A raw file.
 };
 
 std::string domain_xml(const std::string& name, const DomainSpec& spec);
