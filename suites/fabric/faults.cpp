@@ -1,0 +1,84 @@
+// What goes wrong on a fabric that was cabled well. A real fabric is never made to fail.
+
+#include <re2/re2.h>
+
+#include "framework/fabric/steps.h"
+#include "framework/fabric/subnet_text.h"
+#include "framework/scenario/cpp_scenario.h"
+#include "framework/support/resources.h"
+
+namespace gdrlab {
+namespace {
+
+const Steps tools{steps::install({"fabric-tools"})};
+
+Step simulate(const std::string& name) {
+  return steps::simulate(name,
+                         [name] { return load_subnet(data_path("fixtures/topologies/" + name)); });
+}
+
+const CppScenario no_manager({
+    .id = "fabric/no-subnet-manager",
+    .summary = "Ports stay in Init until a subnet manager runs",
+    .reference = "https://bugs.debian.org/1074350",
+    .given = tools,
+    .when = {simulate("two-racks")},
+    .then = {steps::fabric_diagnosis("subnet-manager-missing", {"is in Initialize"}),
+             steps::start_manager(), steps::fabric_is_healthy()},
+});
+
+void the_master_dies(Stage& stage) {
+  Fabric fabric = fabric_of(stage);
+  fabric.kill_manager("host2");
+  fabric.await_master("host4");
+}
+
+const CppScenario two_managers({
+    .id = "fabric/two-subnet-managers",
+    .summary = "A second subnet manager stands by, and takes over when the master dies",
+    .reference = "https://bugs.debian.org/1074350",
+    .given = tools,
+    .when = {simulate("two-racks"), steps::start_manager("host2", {"--priority", "9"}),
+             steps::start_manager("host4", {"--priority", "1"})},
+    .then = {steps::fabric_diagnosis("subnet-manager-duplicate", {"is master", "stands by"}),
+             {"failover", "kill the master, and wait for the other", the_master_dies},
+             steps::fabric_is_healthy()},
+});
+
+void errors_rise(Fabric& fabric) {
+  fabric.tell(R"(PerformanceSet "leaf1"[2] PortCounters.SymbolErrorCounter=300)");
+}
+
+const CppScenario degraded_link({
+    .id = "fabric/degraded-link",
+    .summary = "A link at 1x and a link whose errors rise are both named",
+    .given = tools,
+    .when = {simulate("narrow-link"), steps::start_manager()},
+    .then = {steps::fabric_diagnosis(
+        "link-degraded", {"runs at 1xHDR", "leaf1[2] SymbolErrorCounter rose from 0 to 300"},
+        errors_rise)},
+});
+
+/// A site that routes from a file has left one host out of one switch's table.
+void route_from_a_file(Stage& stage) {
+  Fabric fabric = fabric_of(stage);
+  std::string tables = fabric.ask({"dump_fts"}).out;
+  RE2::Replace(&tables, R"((?s)(\(leaf1\):.*?\n)0x[^\n]*'host4'[^\n]*\n)", R"(\1)");
+  fabric.put("tables", tables);
+  fabric.kill_manager();
+  fabric.start_manager({}, {"--routing_engine", "file", "--lfts_file", "tables"});
+}
+
+const CppScenario missing_route({
+    .id = "fabric/missing-route",
+    .summary = "One entry that a switch's table lacks is found, with every port active",
+    .given = tools,
+    .when = {simulate("two-racks"),
+             steps::start_manager(),
+             {"reroute", "route from a file that lacks an entry", route_from_a_file}},
+    .then = {steps::fails(steps::fabric_is_healthy(), "leaf1 has no route"),
+             steps::fabric_diagnosis("route-missing", {"on the way to host4[1]"})},
+});
+
+}  // namespace
+}  // namespace gdrlab
