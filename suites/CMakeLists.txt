@@ -1,8 +1,17 @@
 # Objects, not an archive: nothing refers to a scenario, which registers itself.
 add_library(gdrlab-suites OBJECT
+  apps/launch.cpp
+  apps/libraries.cpp
+  apps/prerequisites.cpp
+  datapath/lifetimes.cpp
   datapath/no_peermem.cpp
+  datapath/operations.cpp
+  datapath/perftest.cpp
+  datapath/rdma_core_tests.cpp
+  datapath/silicon.cpp
   datapath/write.cpp
   fabric/bring_up.cpp
   fabric/faults.cpp
-  failure/link_down_during_transfer.cpp)
+  failure/link_down_during_transfer.cpp
+  storage/over_rdma.cpp)
 target_link_libraries(gdrlab-suites PUBLIC gdrlab-framework GTest::gmock)

@@ -69,8 +69,11 @@ if(BUILD_TESTING)
     tests/guest/emulation_test.cpp
     tests/guest/lab.cpp
     tests/guest/offload_test.cpp
+    tests/guest/planted_test.cpp
     tests/guest/verdict_test.cpp)
-  gdrlab_test_program(vm-guest-tests gdrlab-vm)
-  add_test(NAME vm-guest-tests COMMAND vm-guest-tests)
+  gdrlab_test_program(vm-guest-tests gdrlab-vm gdrlab-suites)
+  add_test(NAME vm-guest-tests COMMAND vm-guest-tests --gtest_filter=-Planted.*)
+  add_test(NAME planted-bugs COMMAND vm-guest-tests --gtest_filter=Planted.*)
   set_tests_properties(vm-guest-tests PROPERTIES LABELS vm RUN_SERIAL TRUE TIMEOUT 7200)
+  set_tests_properties(planted-bugs PROPERTIES LABELS planted RUN_SERIAL TRUE TIMEOUT 7200)
 endif()

@@ -1,0 +1,46 @@
+#include "suites/apps/launch.h"
+
+#include "framework/node/operations.h"
+
+namespace gdrlab {
+namespace {
+
+// The launcher's "ssh" leaves its command in a file. That is all that goes to standard output.
+constexpr auto with_relay = R"(
+work=$(mktemp -d -p /var/tmp); trap 'rm -r "$work"' EXIT; cd "$work"
+echo '#!/bin/sh
+while [ "${1#-}" != "$1" ]; do shift; done
+shift; cd "${0%/*}"; echo "$@" >new; mv new remote' >relay
+chmod +x relay
+export OMPI_MCA_plm_rsh_agent="$work/relay" PRTE_MCA_plm_ssh_agent="$work/relay"
+export HYDRA_LAUNCHER=rsh HYDRA_LAUNCHER_EXEC="$work/relay"
+"$@" >&2 </dev/null &
+until [ -e remote ] || ! kill -0 $!; do sleep 0.2; done
+[ ! -e remote ] || cat remote
+wait $!)";
+
+}  // namespace
+
+std::string launch_on_both(Stage& stage, Launcher launcher, const Strings& environment,
+                           const Strings& program) {
+  const std::string hosts = stage.node.fabric_address() + "," + stage.peer->fabric_address();
+  const Strings start =
+      launcher == Launcher::open_mpi
+          ? Strings{"mpirun", "--allow-run-as-root", "--wdir", "/tmp", "--host", hosts}
+          : Strings{"mpiexec.hydra", "-wdir", "/tmp", "-hosts", hosts};
+
+  std::string remote;
+  const auto relay = [&](std::string_view more) {
+    remote += more;
+    if (!remote.ends_with("\n")) return;
+    check(*stage.peer, {{"sh", "-c", R"(setsid --fork sh -c "$0" >/dev/null 2>&1)", remote}});
+  };
+  Command command{.argv = {"sh", "-ec", with_relay, "sh"}, .timeout = 15min, .on_output = relay};
+  for (const Strings& part : {start, {"-n", "2", "env"}, environment, program})
+    command.argv = concatenated(command.argv, part);
+  const CommandResult result = stage.node.run(command);
+  if (!result.ok()) throw StepFailure(describe_failure(command, result), result.err);
+  return result.err;
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "framework/scenario/step.h"
+
+namespace gdrlab {
+
+enum class Launcher { open_mpi, hydra };
+
+/// Runs one rank of a program on the node and one on the peer, and returns all that they printed.
+/// gdrlab takes the place of ssh, so the nodes need no keys to each other.
+std::string launch_on_both(Stage& stage, Launcher launcher, const Strings& environment,
+                           const Strings& program);
+
+}  // namespace gdrlab

@@ -1,0 +1,104 @@
+// The real libraries, where a node has them. Each falls back to a slow path in silence, so a right
+// result is not enough.
+
+#include "framework/datapath/gpu_probe.h"
+#include "framework/node/operations.h"
+#include "suites/apps/launch.h"
+#include "suites/datapath/matchers.h"
+
+namespace gdrlab {
+namespace {
+
+using testing::ContainsRegex;
+
+const Capabilities real_rdma{Capability::real_gpu, Capability::real_nic};
+
+/// What the script prints on the node. It must succeed on the peer too, if there is one.
+std::string located(Stage& stage, const std::string& what, const std::string& script) {
+  const Command search{{"sh", "-c", script}};
+  const CommandResult found = stage.node.run(search);
+  if (!found.ok()) throw Unmet("the node has no " + what);
+  if (stage.peer != nullptr && !stage.peer->run(search).ok())
+    throw Unmet("the peer has no " + what);
+  return trim(found.out);
+}
+
+void need_library(Stage& stage, const std::string& name) {
+  located(stage, name, "ldconfig -p | grep -F " + name);
+}
+
+void nccl_uses_gpudirect(Stage& stage) {
+  need_library(stage, "libnccl.so.2");
+  GpuProbe peer(*stage.peer);
+  for (const RoundTrip& rank : GpuProbe(stage.node).gather_with_nccl(&peer, 8 << 20)) {
+    EXPECT_TRUE(rank.intact) << rank;
+    EXPECT_THAT(rank.log, ContainsRegex("via NET/IB[^ ]*/GDRDMA"));
+  }
+}
+
+const CppScenario nccl({
+    .id = "apps/nccl",
+    .summary = "NCCL gathers across two nodes, by GPUDirect RDMA",
+    .requirements = real_rdma,
+    .peer = Steps{},
+    .then = {expectation("the bytes arrive, on channels with GDRDMA", nccl_uses_gpudirect)},
+});
+
+void cufile_needs_no_bounce_buffer(Stage& stage) {
+  need_library(stage, "libcufile.so.0");
+  const std::string folder = located(stage, "mounted NVMe disk",
+                                     "findmnt -rn -t ext4,xfs -O rw -o SOURCE,TARGET | sed -n "
+                                     "'s|^/dev/nvme[^ ]* ||p' | grep -m1 .");
+  const RoundTrip trip =
+      GpuProbe(stage.node)
+          .copy_with_cufile(folder, 16 << 20, R"({"properties": {"allow_compat_mode": false}})");
+  EXPECT_TRUE(trip.intact) << trip << "\n" << last_lines(trip.log, 10);
+}
+
+const CppScenario cufile({
+    .id = "apps/cufile",
+    .summary = "cuFile writes and reads GPU memory with its compatibility mode off",
+    .requirements = {Capability::real_gpu},
+    .then = {expectation("a file reads back equal", cufile_needs_no_bounce_buffer)},
+});
+
+void nvshmem_uses_infiniband(Stage& stage) {
+  const std::string program =
+      located(stage, "shmem_put_bw of NVSHMEM's",
+              "find /usr/bin /usr/local /opt -name shmem_put_bw -type f | grep -m1 .");
+  located(stage, "mpirun", "command -v mpirun");
+  EXPECT_THAT(launch_on_both(stage, Launcher::open_mpi,
+                             {"NVSHMEM_DEBUG=INFO", "NVSHMEMTEST_USE_MPI_LAUNCHER=1"}, {program}),
+              ContainsRegex("Successfully initialized the transport: IB"));
+}
+
+const CppScenario nvshmem({
+    .id = "apps/nvshmem",
+    .summary = "NVSHMEM puts across two nodes, by an InfiniBand transport",
+    .requirements = real_rdma,
+    .peer = Steps{},
+    .then = {expectation("shmem_put_bw runs over IBRC or IBGDA", nvshmem_uses_infiniband)},
+});
+
+// It has no line that tells what it did, so the kernel is asked.
+void mvapich_registers_gpu_memory(Stage& stage) {
+  located(stage, "MVAPICH2-GDR on its PATH", "mpiname | grep GDR");
+  const std::string program = located(
+      stage, "osu_bw of MVAPICH2-GDR's",
+      R"sh(find "$(dirname "$(command -v mpiname)")/.." -name osu_bw -type f | grep -m1 .)sh");
+  const PeerCounters at_first = peer_counters(stage.node);
+  launch_on_both(stage, Launcher::hydra, {"MV2_USE_CUDA=1"}, {program, "-d", "cuda", "D", "D"});
+  EXPECT_GE((peer_counters(stage.node) - at_first).registrations, 1)
+      << "it copied through the host";
+}
+
+const CppScenario mvapich({
+    .id = "apps/mvapich2-gdr",
+    .summary = "MVAPICH2-GDR sends from GPU to GPU across two nodes, by GPUDirect RDMA",
+    .requirements = {Capability::real_gpu, Capability::real_nic, Capability::peer_counters},
+    .peer = Steps{},
+    .then = {expectation("osu_bw registers GPU memory", mvapich_registers_gpu_memory)},
+});
+
+}  // namespace
+}  // namespace gdrlab

@@ -1,0 +1,81 @@
+// What applications ask of the stack, without the applications.
+
+#include "framework/datapath/gpu_probe.h"
+#include "framework/diagnosis/survey.h"
+#include "suites/apps/launch.h"
+#include "suites/datapath/matchers.h"
+
+namespace gdrlab {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+void the_gpu_says_that_it_can(Stage& stage) {
+  EXPECT_TRUE(GpuProbe(stage.node).attributes().gpudirect_with_virtual_memory);
+}
+
+void a_message_lands_in_mapped_memory(Stage& stage) {
+  const ExchangePlan plan{.operation = RdmaOperation::send,
+                          .source = {MemoryKind::host},
+                          .destination = {MemoryKind::gpu_virtual}};
+  EXPECT_THAT(RdmaPair(*stage.peer, stage.node).exchange(plan), arrived_intact(stage));
+}
+
+const CppScenario rivermax({
+    .id = "apps/rivermax-allocation",
+    .summary = "Memory that is made as Rivermax makes it can be registered and received into",
+    .given = steps::healthy(),
+    .peer = steps::healthy(),
+    .then = {expectation("the GPU reports GPUDirect RDMA", the_gpu_says_that_it_can),
+             expectation("a message lands in memory from cuMemCreate",
+                         a_message_lands_in_mapped_memory)},
+});
+
+Step nvshmem_lacks(const Strings& causes) {
+  return expectation(
+      "NVSHMEM's prerequisites give " + (causes.empty() ? "no fault" : join(causes, ", ")),
+      [causes](Stage& stage) {
+        EXPECT_EQ(missing_for_nvshmem(facts_of(survey_node(stage.node))), causes);
+      });
+}
+
+const CppScenario nvshmem({
+    .id = "apps/nvshmem-prerequisites",
+    .summary = "Each of NVSHMEM's prerequisites is named when it is taken away",
+    .given = steps::healthy_with({"mpi", "gdrdrv-dkms/vendor"}),
+    .then = {nvshmem_lacks({}), steps::run("/etc/init.d/gdrdrv stop"),
+             nvshmem_lacks({"gdrdrv-not-loaded"}), steps::run("/etc/init.d/gdrdrv start"),
+             steps::unload("nvidia-peermem"), nvshmem_lacks({"peermem-not-loaded"}),
+             steps::load("nvidia-peermem"), steps::run("dpkg --remove --force-depends libibverbs1"),
+             nvshmem_lacks({"libibverbs-missing"}),
+             steps::run("apt-get install --yes --fix-broken"), steps::purge({"mpi"}),
+             nvshmem_lacks({"launcher-missing"})},
+});
+
+// Left to itself, Open MPI would take TCP and say nothing.
+void messages_cross_by_verbs(Stage& stage) {
+  const std::string output = launch_on_both(
+      stage, Launcher::open_mpi,
+      {"OMPI_MCA_pml=ucx", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any",
+       "OMPI_MCA_btl=self", "UCX_TLS=ib,self", "UCX_LOG_LEVEL=info"},
+      {"NPopenmpi", "-i", "-n", "3", "-u", "262144", "-o", "/dev/null"});
+  EXPECT_THAT(output, ContainsRegex("tag\\((rc|dc|ud)_(verbs|mlx5)/"));
+  EXPECT_THAT(output, HasSubstr("Integrity check passed"));
+  EXPECT_THAT(output, Not(HasSubstr("Integrity check failed")));
+}
+
+const Steps mpi_on_ofed{steps::install({"ofed"}), steps::install({"mpi", "netpipe-openmpi"}),
+                        steps::run("systemctl start openibd")};
+
+const CppScenario mpi({
+    .id = "apps/mpi-two-nodes",
+    .summary = "The distribution's MPI runs across two nodes over UCX and verbs, beside OFED",
+    .reference = "https://bugs.debian.org/1074350",
+    .given = mpi_on_ofed,
+    .peer = mpi_on_ofed,
+    .then = {expectation("NetPIPE's messages arrive intact, by verbs", messages_cross_by_verbs)},
+});
+
+}  // namespace
+}  // namespace gdrlab

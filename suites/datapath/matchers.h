@@ -1,0 +1,27 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "framework/datapath/rdma_pair.h"
+#include "framework/scenario/cpp_scenario.h"
+
+namespace gdrlab {
+
+inline bool is_counted(const Stage& stage) {
+  return stage.capabilities.contains(Capability::peer_counters);
+}
+
+/// Matches an Exchange in which the range arrived, the guards did not change and no pin is left.
+inline auto arrived_intact(const Stage& stage) {
+  const auto flaws = [counted = is_counted(stage)](const Exchange& exchange) {
+    return flaws_in(exchange, counted);
+  };
+  return testing::ResultOf("list of flaws", flaws, testing::IsEmpty());
+}
+
+/// Matches PeerCounters.
+inline auto holds_nothing() {
+  return testing::Property("holds_anything", &PeerCounters::holds_anything, false);
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,66 @@
+// Each kind of operation takes its own path through an adapter, and each range through the mapping
+// of the GPU's 64 KiB pages. A wrong offset there moves the right number of bytes to a wrong place.
+
+#include "suites/datapath/matchers.h"
+
+namespace gdrlab {
+namespace {
+
+constexpr std::size_t gpu_page = 64 << 10;
+
+Steps on_every_route(RdmaOperation operation, const std::string& name) {
+  const auto route = [&](const std::string& ends, MemoryKind from, MemoryKind to) {
+    const ExchangePlan plan{.operation = operation, .source = {from}, .destination = {to}};
+    return expectation(name + " from " + ends + " arrives intact", [plan](Stage& stage) {
+      EXPECT_THAT(RdmaPair(stage.node, *stage.peer).exchange(plan), arrived_intact(stage));
+      EXPECT_THAT(RdmaPair(*stage.peer, stage.node).exchange(plan), arrived_intact(stage));
+    });
+  };
+  return {route("GPU to GPU", MemoryKind::gpu, MemoryKind::gpu),
+          route("GPU to host", MemoryKind::gpu, MemoryKind::host),
+          route("host to GPU", MemoryKind::host, MemoryKind::gpu)};
+}
+
+const CppScenario read({
+    .id = "datapath/read",
+    .summary = "RDMA reads from and to GPU memory arrive intact",
+    .given = steps::healthy(),
+    .peer = steps::healthy(),
+    .then = on_every_route(RdmaOperation::read, "an RDMA read"),
+});
+
+const CppScenario send_receive({
+    .id = "datapath/send-receive",
+    .summary = "Messages from and to GPU memory arrive intact",
+    .given = steps::healthy(),
+    .peer = steps::healthy(),
+    .then = on_every_route(RdmaOperation::send, "a message"),
+});
+
+/// The offsets differ between the two ends, or a fault that both had would cancel out.
+Step range_arrives(const std::string& which, std::size_t size, std::size_t offset) {
+  return expectation(which + " can be written and read", [=](Stage& stage) {
+    const GuardedRange own{.lead = offset};
+    const GuardedRange other{.lead = 3 * 4096 + 5};
+    RdmaPair pair(*stage.peer, stage.node);
+    EXPECT_THAT(pair.exchange({RdmaOperation::write, size, other, own}), arrived_intact(stage));
+    EXPECT_THAT(pair.exchange({RdmaOperation::read, size, own, other}), arrived_intact(stage));
+  });
+}
+
+const CppScenario unaligned_ranges({
+    .id = "datapath/unaligned-ranges",
+    .summary = "Ranges of 1 byte to 64 MiB arrive across page edges, and their guards stay",
+    .given = steps::healthy(),
+    .peer = steps::healthy(),
+    .then = {range_arrives("the last byte of a GPU page", 1, gpu_page - 1),
+             range_arrives("the first byte of a GPU page", 1, gpu_page),
+             range_arrives("a range of two bytes across an edge", 2, gpu_page - 1),
+             range_arrives("a range within a GPU page", 4097, gpu_page + 4095),
+             range_arrives("a whole GPU page", gpu_page, gpu_page),
+             range_arrives("a GPU page and a byte on either side", gpu_page + 2, gpu_page - 1),
+             range_arrives("a range of 64 MiB at an odd offset", 64 << 20, gpu_page + 40'001)},
+});
+
+}  // namespace
+}  // namespace gdrlab

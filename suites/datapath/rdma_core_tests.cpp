@@ -1,0 +1,77 @@
+// OFED puts itself under every registration, so it must change nothing for those who use no GPU.
+
+#include <re2/re2.h>
+
+#include <map>
+
+#include "framework/node/operations.h"
+#include "suites/datapath/matchers.h"
+
+namespace gdrlab {
+namespace {
+
+// The package has the suite among its documents, where the longer files are compressed.
+constexpr auto run_suite = R"(
+work=$(mktemp -d); trap 'rm -r "$work"' EXIT; cd "$work"
+cp -rL /usr/share/doc/rdma-core/tests .; gunzip -r tests
+echo started
+PYTHONPATH=tests python3 -c 'import unittest
+class Lines(unittest.TestResult):
+    def stopTest(self, test):
+        kinds = ("errors", "failures", "skipped")
+        found = [kind for kind in kinds if any(t is test for t, _ in getattr(self, kind))]
+        print("result", test.id(), (found + ["passed"])[0], flush=True)
+from args_parser import parser
+parser.parse_args()
+import tests
+unittest.defaultTestLoader.loadTestsFromModule(tests).run(Lines())' --dev "$0")";
+
+using Results = std::map<std::string, std::string>;
+
+Results results_on(Node& node, const std::string& device, std::function<void()> meanwhile = {}) {
+  const auto once = [&](std::string_view /*output*/) {
+    if (meanwhile) std::exchange(meanwhile, nullptr)();
+  };
+  Results results;
+  for (const auto& line : lines(check(
+           node,
+           {.argv = {"sh", "-ec", run_suite, device}, .timeout = 60min, .on_output = once}))) {
+    std::string test;
+    std::string result;
+    if (RE2::PartialMatch(line, R"(result (\S+) (\w+)$)", &test, &result)) results[test] = result;
+  }
+  return results;
+}
+
+void ofed_changes_no_result(Stage& stage) {
+  const Command has_ofed{{"test", "-d", "/sys/module/mlx_compat"}};
+  ASSERT_TRUE(stage.node.run(has_ofed).ok()) << "OFED is not loaded";
+  if (stage.peer->run(has_ofed).ok()) GTEST_SKIP() << "the peer's image has OFED too";
+
+  RdmaPair pair(stage.node, *stage.peer);
+  const std::string inbox_device = pair.device(RdmaPair::Side::server);
+  Results inbox;
+  const Results ofed = results_on(stage.node, pair.device(RdmaPair::Side::client),
+                                  [&] { inbox = results_on(*stage.peer, inbox_device); });
+
+  std::map<std::string, int> counts;
+  for (const auto& [test, result] : inbox) {
+    ++counts[result];
+    EXPECT_EQ(ofed.contains(test) ? ofed.at(test) : "not run", result) << test;
+  }
+  EXPECT_EQ(ofed.size(), inbox.size());
+  EXPECT_GT(counts["passed"], 0) << "the suite shows nothing";
+  *stage.remark = testing::PrintToString(counts);
+}
+
+const CppScenario scenario({
+    .id = "datapath/rdma-core-tests",
+    .summary = "rdma-core's own tests give the same results with OFED and peermem as without",
+    .tags = {"slow"},
+    .given = steps::healthy_with({"python3-pyverbs"}),
+    .peer = Steps{steps::install({"python3-pyverbs"})},
+    .then = {expectation("each test ends alike on both nodes", ofed_changes_no_result)},
+});
+
+}  // namespace
+}  // namespace gdrlab

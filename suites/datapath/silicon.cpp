@@ -1,0 +1,124 @@
+// What only real GPUs and adapters can show.
+
+#include "framework/datapath/gpu_probe.h"
+#include "framework/node/operations.h"
+#include "framework/support/resources.h"
+#include "suites/datapath/matchers.h"
+
+namespace gdrlab {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::size_t odd_size = (3 << 20) + 1;
+
+auto came_back() { return testing::Field("intact", &RoundTrip::intact, true); }
+
+void memory_keeps_bytes(Stage& stage) {
+  GpuProbe probe(stage.node);
+  const GpuAttributes attributes = probe.attributes();
+  EXPECT_TRUE(attributes.gpudirect);
+  EXPECT_TRUE(attributes.gpudirect_with_virtual_memory);
+  EXPECT_THAT(probe.copy(MemoryKind::gpu, odd_size), came_back());
+  EXPECT_THAT(probe.copy(MemoryKind::gpu_virtual, odd_size), came_back());
+}
+
+void memory_is_exported(Stage& stage) {
+  GpuProbe probe(stage.node);
+  if (!probe.attributes().dma_buf) GTEST_SKIP() << "the driver has no dma-buf; the open one has";
+  EXPECT_THAT(probe.copy(MemoryKind::gpu_dma_buf, odd_size), came_back());
+}
+
+const Step exported = expectation("GPU memory is exported as a dma-buf", memory_is_exported);
+
+const CppScenario cuda_memory({
+    .id = "datapath/cuda-memory",
+    .summary = "CUDA gives memory of the kinds that GPUDirect RDMA needs",
+    .requirements = {Capability::real_gpu},
+    .then = {expectation("plain and mapped memory keep their bytes", memory_keeps_bytes), exported},
+});
+
+void dma_bufs_carry_bytes(Stage& stage) {
+  const GuardedRange range{MemoryKind::gpu_dma_buf};
+  RdmaPair pair(stage.node, *stage.peer);
+  for (const auto operation : {RdmaOperation::write, RdmaOperation::read})
+    EXPECT_THAT(pair.exchange({operation, odd_size, range, range}), arrived_intact(stage));
+}
+
+const CppScenario dmabuf({
+    .id = "datapath/dmabuf",
+    .summary = "RDMA reaches GPU memory through dma-buf, which needs no peermem",
+    .requirements = {Capability::real_gpu, Capability::real_nic},
+    .peer = Steps{},
+    .then = {exported, expectation("a write and a read arrive intact", dma_bufs_carry_bytes)},
+});
+
+void gpus_reach_each_other(Stage& stage) {
+  GpuProbe probe(stage.node);
+  const int gpus = probe.attributes().gpus;
+  ASSERT_GE(gpus, 2);
+  for (int from = 0; from < gpus; ++from) {
+    // Peer access alone would also hold over PCIe.
+    const std::string links =
+        check(stage.node, {{"nvidia-smi", "nvlink", "--status", "-i", std::to_string(from)}});
+    EXPECT_THAT(links, AllOf(HasSubstr("GB/s"), Not(HasSubstr("inactive"))));
+    for (int to = 0; to < gpus; ++to) {
+      if (to == from) continue;
+      EXPECT_THAT(probe.copy_between(from, to, odd_size), came_back()) << from << " to " << to;
+    }
+  }
+}
+
+const CppScenario nvlink({
+    .id = "datapath/nvlink",
+    .summary = "Every NVLink is up, and every GPU copies to every other",
+    .requirements = {Capability::real_gpu, Capability::nvswitch},
+    .then = {expectation("copies with peer access arrive intact", gpus_reach_each_other)},
+});
+
+// Under a subnet manager that lacks NDR, small packets pass and those above 400 bytes do not.
+void packets_of_every_size_pass(Stage& stage) {
+  const std::string address = stage.peer->fabric_address();
+  const Strings route = words(check(stage.node, {{"ip", "route", "get", address}}));
+  const auto device = std::ranges::find(route, "dev");
+  ASSERT_GE(route.end() - device, 2);
+  const auto attribute = [&](const std::string& name) {
+    return std::stoi(check(stage.node, {{"cat", "/sys/class/net/" + device[1] + "/" + name}}));
+  };
+  ASSERT_EQ(attribute("type"), 32) << device[1] << " is no IPoIB interface";
+
+  constexpr int headers = 48;  // IPv6's and ICMP's.
+  for (const int size : {56, 1000, attribute("mtu") - headers, 60'000}) {
+    const auto ping =
+        stage.node.run({{"ping", "-c", "3", "-w", "10", "-s", std::to_string(size), address}});
+    EXPECT_TRUE(ping.ok()) << ping.out << ping.err;
+  }
+}
+
+const CppScenario ipoib({
+    .id = "datapath/ipoib",
+    .summary = "IP over InfiniBand carries small, full and fragmented packets",
+    .reference = "https://bugs.debian.org/1074350",
+    .requirements = {Capability::real_nic, Capability::infiniband},
+    .peer = Steps{},
+    .then = {expectation("the peer answers each size", packets_of_every_size_pass)},
+});
+
+void writes_are_fast(Stage& stage) {
+  const auto thresholds =
+      Thresholds::of_profile(data_path("fixtures/machines/" + stage.machine + ".yaml"));
+  const Measurement measurement = RdmaPair(stage.node, *stage.peer).measure();
+  EXPECT_THAT(shortfalls(measurement, thresholds), testing::IsEmpty());
+  *stage.remark = describe(measurement);
+}
+
+const CppScenario bandwidth({
+    .id = "datapath/bandwidth",
+    .summary = "Writes between GPUs have the bandwidth and latency of the machine's profile",
+    .requirements = {Capability::real_gpu, Capability::real_nic},
+    .peer = Steps{},
+    .then = {expectation("8 MiB and 1 byte are within the thresholds", writes_are_fast)},
+});
+
+}  // namespace
+}  // namespace gdrlab

@@ -1,0 +1,24 @@
+# The packages rebuild the node's own initramfs, but the node boots the head node's ramdisk.
+summary: nvidia-fs registers with nvme once OFED's drivers are captured in the image
+requires: nvme
+given:
+  - install: [ofed]
+  - install: [open-driver]
+  - run: echo nvme >>/etc/initramfs-tools/modules; update-initramfs -u
+  - install: [nvidia-fs]
+  - run: printf '%s\n' nvidia-peermem nvidia-fs nvme-rdma nvmet rpcrdma >/etc/modules-load.d/gds.conf
+when:
+  - image: clone
+  - image: assign
+  - install: [gds-drivers]
+  - image: capture
+  - image: reprovision
+then:
+  - gds: [nvme, nvme_rdma, rpcrdma]
+known_breakage:
+  at: gds
+  symptom: has not registered with nvme
+  cause: gds-driver-unsupported
+  remedy:
+    - image: new-ramdisk
+  resume: reprovision

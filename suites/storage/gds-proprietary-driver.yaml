@@ -1,0 +1,7 @@
+summary: nvidia-fs works on the proprietary driver
+given: healthy
+when:
+  - install: [nvidia-fs]
+  - load: nvidia-fs
+then:
+  - gds: []
