@@ -15,6 +15,7 @@ enum class Result : int {
   no_device = 100,
   invalid_device = 101,
   invalid_context = 201,
+  context_is_destroyed = 709,
   not_supported = 801,
   system_not_ready = 802,
   system_driver_mismatch = 803,

@@ -25,6 +25,22 @@ struct CudaApi : Library {
   GDRLAB_IMPORT(cuda, cuPointerSetAttribute);
 };
 
+// These come apart, since an older driver lacks them.
+struct VirtualMemoryApi : CudaApi {
+  GDRLAB_IMPORT(cuda, cuMemGetAllocationGranularity);
+  GDRLAB_IMPORT(cuda, cuMemAddressReserve);
+  GDRLAB_IMPORT(cuda, cuMemAddressFree);
+  GDRLAB_IMPORT(cuda, cuMemCreate);
+  GDRLAB_IMPORT(cuda, cuMemRelease);
+  GDRLAB_IMPORT(cuda, cuMemMap);
+  GDRLAB_IMPORT(cuda, cuMemUnmap);
+  GDRLAB_IMPORT(cuda, cuMemSetAccess);
+};
+
+struct DmaBufApi : VirtualMemoryApi {
+  GDRLAB_IMPORT(cuda, cuMemGetHandleForAddressRange);
+};
+
 /// Calls a member of a CudaApi, and throws CallFailed if it fails.
 #define GDRLAB_CUDA(api, name, ...) (api).check(#name, (api).name(__VA_ARGS__))
 

@@ -19,21 +19,6 @@ class HostMemory : public Memory {
   std::string bytes_;
 };
 
-struct VirtualMemoryApi : CudaApi {
-  GDRLAB_IMPORT(cuda, cuMemGetAllocationGranularity);
-  GDRLAB_IMPORT(cuda, cuMemAddressReserve);
-  GDRLAB_IMPORT(cuda, cuMemAddressFree);
-  GDRLAB_IMPORT(cuda, cuMemCreate);
-  GDRLAB_IMPORT(cuda, cuMemRelease);
-  GDRLAB_IMPORT(cuda, cuMemMap);
-  GDRLAB_IMPORT(cuda, cuMemUnmap);
-  GDRLAB_IMPORT(cuda, cuMemSetAccess);
-};
-
-struct DmaBufApi : CudaApi {
-  GDRLAB_IMPORT(cuda, cuMemGetHandleForAddressRange);
-};
-
 class GpuMemory : public Memory {
  public:
   GpuMemory(int gpu, std::size_t size) : gpu_(gpu), size_(size) {}

@@ -2,6 +2,7 @@
 
 #include "backends/vm/tests/guest/lab.h"
 #include "framework/datapath/probe.h"
+#include "framework/support/resources.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -19,6 +20,14 @@ TEST_F(Emulation, UdevLoadsTheRealDriverForTheProfilesGpus) {
     EXPECT_EQ(sh(node, "lspci -d 10de:1af1 | wc -l"), "6");
     EXPECT_EQ(sh(node, "lspci -d 15b3:101b | wc -l"), "8");
     EXPECT_EQ(sh(node, "systemctl is-active openibd"), "active");
+  });
+}
+
+TEST_F(Emulation, TheCudaStandInAnswersAsTheRealLibraryDoes) {
+  on_guest(steps::healthy(), [](Node& node) {
+    node.put("/root/cuda-answers", read_file(helper_path("cuda-answers")));
+    EXPECT_EQ(sh(node, "chmod +x /root/cuda-answers; /root/cuda-answers"),
+              trim(read_file(data_path("fixtures/cuda/real-answers.txt"))));
   });
 }
 
