@@ -14,6 +14,7 @@ add_library(gdrlab-framework STATIC
   datapath/performance.cpp
   datapath/probe.cpp
   datapath/probe_program.cpp
+  datapath/rails.cpp
   datapath/rdma_pair.cpp
   datapath/transfer.cpp
   diagnosis/bundle.cpp
@@ -31,6 +32,7 @@ add_library(gdrlab-framework STATIC
   diagnosis/facts.cpp
   diagnosis/finding.cpp
   diagnosis/kernel_log.cpp
+  diagnosis/machine.cpp
   diagnosis/record.cpp
   diagnosis/redact.cpp
   diagnosis/stack.cpp
@@ -42,6 +44,9 @@ add_library(gdrlab-framework STATIC
   fabric/steps.cpp
   fabric/subnet.cpp
   fabric/subnet_text.cpp
+  fleet/examination.cpp
+  fleet/host_list.cpp
+  fleet/pairs.cpp
   node/capability.cpp
   node/operations.cpp
   node/package_name.cpp
@@ -51,22 +56,28 @@ add_library(gdrlab-framework STATIC
   provision/steps.cpp
   report/diagnosis.cpp
   report/findings.cpp
+  report/fleet.cpp
   report/json.cpp
   report/junit.cpp
   report/output_folder.cpp
   report/results_reader.cpp
   report/summary.cpp
+  run/canaries.cpp
   run/comparison.cpp
+  run/confirmation.cpp
+  run/dry_run.cpp
   run/google_test.cpp
   run/loan.cpp
   run/result.cpp
   run/runner.cpp
   scenario/catalogue.cpp
+  scenario/changes.cpp
   scenario/cpp_scenario.cpp
   scenario/distribution.cpp
   scenario/flow.cpp
   scenario/scenario.cpp
   scenario/step.cpp
+  support/background.cpp
   support/cache.cpp
   support/command.cpp
   support/digest.cpp
@@ -107,6 +118,7 @@ if(BUILD_TESTING)
     tests/diagnosis_test.cpp
     tests/doctor_test.cpp
     tests/fabric_test.cpp
+    tests/fleet_test.cpp
     tests/provision_test.cpp
     tests/report_test.cpp
     tests/runner_test.cpp

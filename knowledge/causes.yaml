@@ -6,6 +6,10 @@
 #   check     what confirms it, or tells it from its look-alikes
 #   leads_to  causes that follow from it directly, and are folded under it
 
+device-missing:
+  meaning: The node has fewer GPUs, NVSwitches or adapters than its machine profile
+  remedy: Power the node off and on. If the device stays away, have it reseated or replaced.
+  check: "lspci -d 10de:; lspci -d 15b3:; the BMC's event log"
 gpu-without-gpudirect:
   meaning: The GPU is a consumer model, on which NVIDIA disables GPUDirect RDMA
   remedy: Use a data-centre or RTX professional GPU. No driver or setting enables it on GeForce.
@@ -283,6 +287,10 @@ route-missing:
   meaning: The switches' tables do not lead from every InfiniBand adapter to every other
   remedy: Read opensm's log for a routing engine that failed, and have it sweep again with pkill -HUP opensm.
   check: ibtracert FROM_LID TO_LID; dump_fts
+transfers-fail:
+  meaning: GPUDirect RDMA fails between this node and others that work among themselves
+  remedy: Look at the rails that are named, from the adapter and its cable to the switch's port.
+  check: gdrlab run --inventory FILE --nodes NODE datapath/write
 roce-gid-mismatch:
   meaning: The RoCE GID in use cannot reach the peer
   remedy: Choose the RoCE v2 GID of the interface's IP address on both sides, as with NCCL_IB_GID_INDEX.

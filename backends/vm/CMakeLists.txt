@@ -65,6 +65,7 @@ if(BUILD_TESTING)
 
   # One test to CTest, so that they share one process and its view of the archive.
   add_executable(vm-guest-tests
+    tests/guest/contract_test.cpp
     tests/guest/diagnosis_test.cpp
     tests/guest/emulation_test.cpp
     tests/guest/lab.cpp

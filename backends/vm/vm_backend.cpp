@@ -10,6 +10,7 @@
 #include "backends/vm/preflight.h"
 #include "backends/vm/qemu/accelerator.h"
 #include "backends/vm/vm_testbed.h"
+#include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 #include "framework/support/resources.h"
 
@@ -37,11 +38,7 @@ class VmBackend : public Backend {
       throw InputError(
           fmt::format("--mirror takes the URL of a Debian archive, not '{}'", options_.mirror));
     }
-    for (const auto& line : options_.repositories) {
-      if (RE2::FullMatch(line, R"(deb +(\[[^\]\n]*\] +)?[a-z+]+:/\S+( +[^\s#]+)+ *)")) continue;
-      throw InputError(fmt::format(
-          "--repo takes a line such as 'deb [signed-by=KEY] URL SUITE main', not '{}'", line));
-    }
+    for (const auto& line : options_.repositories) check_repository(line, "--repo");
   }
 
   [[nodiscard]] std::string distribution() const override { return recipe_.distribution; }
@@ -49,7 +46,7 @@ class VmBackend : public Backend {
   [[nodiscard]] Capabilities capabilities(const std::string& machine) const override {
     Capabilities all{Capability::destructive, Capability::reboot,        Capability::power,
                      Capability::two_nodes,   Capability::peer_counters, Capability::cable,
-                     Capability::nvme};
+                     Capability::nvme,        Capability::changes_peer};
     const MachineProfile profile = profile_of(machine);
     if (profile.has_nvswitch()) all.insert(Capability::nvswitch);
     if (!profile.secure_boot) all.insert(Capability::images);  // Nothing would verify its kernel.

@@ -26,7 +26,8 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const Kit& kit,
                                            {ends.at(i), ends.at(1 - i)},
                                            node.origin,
                                            kit.uefi(),
-                                           request.needs.contains(Capability::nvme)},
+                                           request.needs.contains(Capability::nvme),
+                                           node.ssh_port},
                                       state);
     }));
   }

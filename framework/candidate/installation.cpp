@@ -13,16 +13,6 @@
 namespace gdrlab {
 namespace {
 
-std::map<std::string, std::string> installed_versions(Node& node) {
-  const Command query{{"dpkg-query", "-W", "-f", "${db:Status-Status} ${Package} ${Version}\n"}};
-  std::map<std::string, std::string> versions;
-  for (const auto& line : lines(check_fixture(node, "list the node's packages", query))) {
-    const Strings fields = words(line);
-    if (fields.size() == 3 && fields[0] != "config-files") versions[fields[1]] = fields[2];
-  }
-  return versions;
-}
-
 /// The checksum of each file, by its installed path. Configuration files are the site's to change.
 std::map<std::string, std::string> checksums_of(const Candidate& candidate) {
   const TempDir work;

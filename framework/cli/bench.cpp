@@ -2,6 +2,8 @@
 
 #include "framework/fabric/steps.h"
 #include "framework/fabric/subnet_text.h"
+#include "framework/fleet/fleet.h"
+#include "framework/fleet/host_list.h"
 #include "framework/scenario/catalogue.h"
 #include "framework/support/errors.h"
 #include "framework/support/resources.h"
@@ -21,14 +23,26 @@ std::vector<Scenario> chosen_scenarios(const Options& options) {
   return chosen;
 }
 
+Strings chosen_nodes(const Fleet& fleet, const std::string& list) {
+  const Strings known = fleet.names();
+  Strings chosen;
+  for (const auto& name : expand_hosts(list)) {
+    if (!includes(known, name))
+      throw InputError("the inventory has no node '" + name + "'." + suggestion(name, known));
+    if (!includes(chosen, name)) chosen.push_back(name);
+  }
+  return chosen;
+}
+
 Bench::Bench(const Options& options, const std::vector<Scenario>& scenarios)
     : upload_(load_upload(options.packages)),
       release_(options.release.value_or(upload_.release.value_or(options.backend.release))),
       origin_(options.packages.empty() && options.backend.repositories.empty() ? Origin::archive
                                                                                : Origin::candidate),
       backend_(make_backend(options)),
-      distribution_(Distribution::load(data_path("fixtures/distributions") /
-                                       (backend_->distribution() + ".yaml"))) {
+      distribution_(Distribution::load(backend_->role_table().value_or(
+          data_path("fixtures/distributions") / (backend_->distribution() + ".yaml")))) {
+  if (options.nodes) nodes_ = chosen_nodes(*backend_->fleet(), *options.nodes);
   for (const auto& scenario : scenarios) {
     check_variables(scenario, distribution_);
     try {

@@ -7,6 +7,9 @@ namespace gdrlab {
 
 std::vector<Scenario> chosen_scenarios(const Options& options);
 
+/// Those of a list such as dgx[001-004]. Throws InputError for one that the fleet lacks.
+Strings chosen_nodes(const Fleet& fleet, const std::string& list);
+
 /// A backend with the user's packages, and the scenarios checked against it. Making one finds all
 /// that is wrong with the command line, and starts nothing.
 class Bench {
@@ -16,6 +19,9 @@ class Bench {
   Platform prepare() { return backend_->prepare(); }
   [[nodiscard]] const Upload& upload() const { return upload_; }
   [[nodiscard]] const std::string& release() const { return release_; }
+
+  /// The real nodes to test one by one, if the user has named any.
+  [[nodiscard]] const Strings& nodes() const { return nodes_; }
 
   /// With the user's packages and repositories, if there are any.
   RunContext context();
@@ -31,6 +37,7 @@ class Bench {
   Origin origin_;
   std::unique_ptr<Backend> backend_;
   Distribution distribution_;
+  Strings nodes_;
 };
 
 }  // namespace gdrlab

@@ -24,6 +24,7 @@ class CommandLine {
         "scenario failed or a fault was found, 2 bad usage or input,\n  3 testbed error, 4 nothing "
         "ran");
     add_doctor();
+    add_nodes();
     add_list();
     add_compare();
     add_run();
@@ -47,11 +48,29 @@ class CommandLine {
                                    chosen.empty() ? "" : chosen[0]->get_name() + " "));
     }
     if (handler_ == nullptr) throw InputError("name a command.\n\n" + trim(app_.help()));
-    options_.make_backend = backends_.at(options_.backend_name);
+    choose_backend();
     return handler_(options_);
   }
 
  private:
+  void choose_backend() {
+    BackendOptions& backend = options_.backend;
+    if (options_.drain && backend.inventory.empty()) backend.local = true;
+    const bool real = backend.local || !backend.inventory.empty();
+    const std::string name = options_.backend_name =
+        named_backend_.value_or(real ? "hardware" : options_.backend_name);
+    if (real && name != "hardware")
+      throw InputError("--inventory and --local are for --backend hardware");
+    if (!real && (backend.dry_run || options_.nodes))
+      throw InputError("--dry-run and --nodes are for real nodes. Name them with --inventory.");
+
+    const auto missing = [name](const BackendOptions&, Progress&) -> std::unique_ptr<Backend> {
+      throw InputError(
+          fmt::format("this build has no {} backend. Give --local or --inventory.", name));
+    };
+    options_.make_backend = backends_.contains(name) ? backends_.at(name) : missing;
+  }
+
   CLI::App* add_command(CLI::App& parent, const std::string& name, const std::string& purpose,
                         const std::string& example, Handler handler) {
     return parent.add_subcommand(name, purpose)
@@ -76,12 +95,23 @@ class CommandLine {
     add_suite_option(command);
   }
 
+  CLI::Option* add_inventory_options(CLI::App& command, const std::string& purpose_of_nodes) {
+    auto* inventory =
+        command.add_option("--inventory", options_.backend.inventory, "The site's nodes")
+            ->type_name("FILE");
+    command.add_option("--nodes", options_.nodes, purpose_of_nodes)->type_name("dgx[001-004]");
+    return inventory;
+  }
+
   void add_backend_options(CLI::App& command) {
     Strings names;
     for (const auto& backend : backends_) names.push_back(backend.first);
     BackendOptions& backend = options_.backend;
-    command.add_option("--backend", options_.backend_name, "Where nodes come from")
+    command.add_option("--backend", named_backend_, "Where nodes come from")
         ->check(CLI::IsMember(names));
+    auto* inventory = add_inventory_options(command, "Test each of these in turn, until one fails");
+    command.add_flag("--local", backend.local, "Test this machine, and change nothing on it")
+        ->excludes(inventory);
     auto* release = command.add_option(
         "--release", options_.release,
         "The guests' release; the default is the .changes file's, or " + backend.release);
@@ -118,8 +148,27 @@ class CommandLine {
         ->type_name("SECONDS")
         ->check(CLI::Range(1, 3600))
         ->capture_default_str();
+    auto* inventory =
+        add_inventory_options(doctor, "Examine only these")->excludes("--capture", "--from");
+    doctor
+        .add_flag("--pairs", options_.pairs,
+                  "Also move bytes between the nodes' GPUs, on every rail")
+        ->needs(inventory);
+    doctor.add_flag("--drain", options_.drain, "Drain a node that has an error, in Slurm")
+        ->excludes("--from");
+    doctor.add_option("--machine", options_.machine, "Expect the devices of this machine profile")
+        ->type_name("PROFILE")
+        ->excludes(inventory);
     doctor.add_flag("--strict", options_.policy.strict, "Fail when a cause could not be checked");
     doctor.add_flag("--json", options_.json, "Print JSON");
+  }
+
+  void add_nodes() {
+    auto& nodes = *add_command(app_, "nodes", "Show which nodes are open, leased or in quarantine",
+                               "nodes --inventory lab.yaml --clear dgx017", nodes_command);
+    add_inventory_options(nodes, "Show only these")->required();
+    nodes.add_option("--clear", options_.clear, "End the quarantine of these nodes")
+        ->type_name("NODES");
   }
 
   void add_list() {
@@ -159,6 +208,8 @@ class CommandLine {
     run.add_option("--topology", options_.topology,
                    "Bring up the fabric in this ibnetdiscover dump, as fabric/site")
         ->type_name("FILE");
+    run.add_flag("--dry-run", options_.backend.dry_run,
+                 "Print the commands for real nodes, and change nothing");
     run.add_flag("--shell-on-failure", options_.shell_on_failure, "Open a shell on a failed node");
     add_backend_options(run);
   }
@@ -216,6 +267,7 @@ class CommandLine {
   const BackendFactories& backends_;
   CLI::App app_{"Conformance tests for the GPUDirect stack, with or without a GPU.", "gdrlab"};
   Options options_;
+  std::optional<std::string> named_backend_;
   Handler handler_ = nullptr;
 };
 

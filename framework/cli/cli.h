@@ -25,6 +25,11 @@ struct BackendOptions {
   std::set<PackageRecord> locked;  ///< If there are any, no other package may be used.
 
   std::string image;  ///< The user's own, which takes the release's place.
+
+  // Real nodes are those of an inventory, or else this machine.
+  std::string inventory;
+  bool local = false;
+  bool dry_run = false;  ///< Their commands are shown and not run.
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>(const BackendOptions&, Progress&)>;

@@ -14,6 +14,11 @@ struct Options {
   std::optional<std::string> capture;
   std::optional<std::string> from;
   int timeout = 20;
+  std::string machine;
+  bool pairs = false;
+  bool drain = false;
+  std::optional<std::string> nodes;
+  std::optional<std::string> clear;
 
   std::string backend_name = "vm";
   BackendFactory make_backend;
@@ -37,6 +42,7 @@ struct Options {
 
 // Each throws InputError or TestbedError for what keeps it from starting.
 ExitStatus doctor_command(const Options& options);
+ExitStatus nodes_command(const Options& options);
 ExitStatus list_command(const Options& options);
 ExitStatus run_command(const Options& options);
 ExitStatus compare_command(const Options& options);

@@ -7,7 +7,9 @@
 #include "framework/report/output_folder.h"
 #include "framework/report/results_reader.h"
 #include "framework/report/summary.h"
+#include "framework/run/canaries.h"
 #include "framework/run/comparison.h"
+#include "framework/run/dry_run.h"
 #include "framework/run/google_test.h"
 #include "framework/run/runner.h"
 #include "framework/support/errors.h"
@@ -49,6 +51,26 @@ Options locked(Options options, const std::optional<RunResult>& lock) {
     if (choose) options.patterns.push_back(scenario.id);
   }
   return options;
+}
+
+ExitStatus show_commands(const Options& options) {
+  const std::vector<Scenario> scenarios = chosen_scenarios(options);
+  check_required(options.policy.required, scenarios);
+  Bench bench(options, scenarios);
+  bench.prepare();
+  bool any = false;
+  bool required_is_skipped = false;
+  RunContext context = bench.context();
+  for (const auto& scenario : scenarios) {
+    for (const auto& node : bench.nodes().empty() ? Strings{""} : bench.nodes()) {
+      context.node = node;
+      const bool would_run = dry_run(context, scenario);
+      any |= would_run;
+      required_is_skipped |= !would_run && any_glob_matches(options.policy.required, scenario.id);
+    }
+  }
+  if (required_is_skipped) return ExitStatus::failure;
+  return any ? ExitStatus::ok : ExitStatus::nothing_ran;
 }
 
 class Run {
@@ -104,19 +126,24 @@ class Run {
                         indent(join(ids, "\n"), "  "));
   }
 
+  ScenarioResult run_in(const RunContext& context, const Scenario& scenario, const fs::path& logs,
+                        bool shell_on_failure = false) {
+    if (bench_.nodes().empty()) return run_scenario(context, scenario, logs, shell_on_failure);
+    return run_on_each(context, bench_.nodes(), scenario, logs, shell_on_failure);
+  }
+
   ScenarioResult run_one(const Scenario& scenario) {
     if (!unmet_needs(bench_.context().backend, scenario)) prepare();
     if (archive_out_) {
       bench_.progress.say(fmt::format("{}, on the archive's packages", scenario.id));
       archive_run_.scenarios.push_back(
-          run_scenario(bench_.archive_context(), scenario, archive_out_->logs_for(scenario.id)));
+          run_in(bench_.archive_context(), scenario, archive_out_->logs_for(scenario.id)));
       bench_.progress.say(describe(archive_run_.scenarios.back()) + "\n");
     }
 
     bench_.progress.say(fmt::format("{}: {}", scenario.id, scenario.summary));
     const fs::path logs = out_.logs_for(scenario.id);
-    ScenarioResult result =
-        run_scenario(bench_.context(), scenario, logs, options_.shell_on_failure);
+    ScenarioResult result = run_in(bench_.context(), scenario, logs, options_.shell_on_failure);
     if (archive_out_) relate(result, run_.platform, archive_run_);
     if (baseline_) relate(result, run_.platform, *baseline_);
     run_.scenarios.push_back(result);
@@ -150,6 +177,7 @@ ExitStatus run_command(const Options& options) {
     run_as_google_tests(chosen_scenarios(options), options.google_test_flags, options.policy, {});
     return ExitStatus::ok;
   }
+  if (options.backend.dry_run) return show_commands(options);
   return Run(locked(options, results_if_named(options.lock))).execute();
 }
 

@@ -10,6 +10,18 @@
 #include "framework/support/errors.h"
 
 namespace gdrlab {
+namespace {
+
+ExitStatus show_confirmation(const std::vector<ConfirmedScenario>& scenarios, bool as_json) {
+  fmt::print("{}", as_json ? confirmation_json(scenarios) : describe(scenarios));
+  const auto any_is = [&](Confirmation confirmation) {
+    return std::ranges::count(scenarios, confirmation, &ConfirmedScenario::confirmation) > 0;
+  };
+  if (any_is(Confirmation::diverged)) return ExitStatus::failure;
+  return any_is(Confirmation::confirmed) ? ExitStatus::ok : ExitStatus::nothing_ran;
+}
+
+}  // namespace
 
 ExitStatus list_command(const Options& options) {
   const auto scenarios = chosen_scenarios(options);
@@ -28,8 +40,11 @@ ExitStatus list_command(const Options& options) {
 }
 
 ExitStatus compare_command(const Options& options) {
-  const Comparison comparison =
-      compare(read_results(options.results.at(0)), read_results(options.results.at(1)));
+  const RunResult before = read_results(options.results.at(0));
+  const RunResult after = read_results(options.results.at(1));
+  if (spans_backends(before, after)) return show_confirmation(confirm(before, after), options.json);
+
+  const Comparison comparison = compare(before, after);
   fmt::print("{}", options.json ? comparison_json(comparison) : describe(comparison));
   const auto& changes = comparison.scenarios;
   if (std::ranges::count(changes, Trend::regressed, &ScenarioChange::trend) > 0)
@@ -56,7 +71,9 @@ ExitStatus shell_command(const Options& options) {
 
   const TempDir logs;
   ScenarioResult unused;
-  Loan loan(bench.context(), scenario, logs.path(), unused);
+  RunContext context = bench.context();
+  if (!bench.nodes().empty()) context.node = bench.nodes().front();
+  Loan loan(context, scenario, logs.path(), unused);
   for (const auto& step : scenario.when) {
     if (!step.packages.empty())
       loan.perform("shell", steps::fetch(step.packages, step.with_recommends));
@@ -65,7 +82,9 @@ ExitStatus shell_command(const Options& options) {
       fmt::format("A root shell in the `given` state of {}. The packages of its "
                   "`when` steps are ready for apt. Nothing is kept.",
                   scenario.id));
-  return loan.shell() == 0 ? ExitStatus::ok : ExitStatus::failure;
+  const int status = loan.shell();
+  loan.give_back();
+  return status == 0 ? ExitStatus::ok : ExitStatus::failure;
 }
 
 }  // namespace gdrlab

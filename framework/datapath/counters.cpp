@@ -7,7 +7,9 @@
 
 namespace gdrlab {
 
-PeerCounters peer_counters(Node& node) {
+namespace {
+
+std::map<std::string, long> totals_on(Node& node) {
   // The second place is the OFED stand-in's, on kernels that let no module add to the first.
   const auto listing = node.run({{"sh", "-c",
                                   "grep -sH . /sys/kernel/mm/memory_peers/*/num_* "
@@ -19,6 +21,15 @@ PeerCounters peer_counters(Node& node) {
     long count = 0;
     if (RE2::FullMatch(line, R"(.*/(\w+):(\d+))", &name, &count)) totals[name] += count;
   }
+  return totals;
+}
+
+}  // namespace
+
+bool has_peer_counters(Node& node) { return totals_on(node).contains("num_alloc_mrs"); }
+
+PeerCounters peer_counters(Node& node) {
+  auto totals = totals_on(node);
   return {.registrations = totals["num_alloc_mrs"],
           .invalidations = totals["num_free_callbacks"],
           .regions = totals["num_alloc_mrs"] - totals["num_dealloc_mrs"],

@@ -19,6 +19,7 @@ struct PeerCounters {
 };
 
 PeerCounters peer_counters(Node& node);
+bool has_peer_counters(Node& node);
 
 /// What has happened since. A real node has other jobs, so only differences mean anything.
 PeerCounters operator-(const PeerCounters& now, const PeerCounters& earlier);

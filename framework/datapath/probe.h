@@ -30,6 +30,9 @@ struct FailedCall {
 std::string describe(const FailedCall& failure);
 std::ostream& operator<<(std::ostream& stream, const FailedCall& failure);
 
+/// Takes away all that a Probe has left on the node.
+void remove_probe(Node& node);
+
 /// gdrlab-probe on one node, with a buffer of the given contents. The node needs nothing installed.
 /// Each action returns the call that failed, if one did.
 class Probe {

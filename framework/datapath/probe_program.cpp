@@ -28,6 +28,8 @@ std::optional<nlohmann::json> find_report(std::string_view output, const std::st
 
 }  // namespace
 
+void remove_probe(Node& node) { node.run({{"rm", "-rf", folder}}); }
+
 std::string beside_probe(const std::string& name) { return folder / name; }
 
 void install_probe(Node& node) {
@@ -54,6 +56,11 @@ ProbeOutcome run_probe(Node& node, ProbeRun run) {
                         .environment = run.environment,
                         .on_output = listen};
   const CommandResult result = node.run(command);
+
+  if (node.is_dry()) {
+    for (const auto& [key, listener] : run.listeners) listener(0);
+    return {nlohmann::json::object()};
+  }
 
   ProbeOutcome outcome{find_report(result.out, "ok").value_or(nlohmann::json::object()),
                        std::nullopt, result.out + result.err};

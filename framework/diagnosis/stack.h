@@ -12,6 +12,12 @@ bool older(const std::string& a, const std::string& b);
 /// The 535.261.03 in a package's version, a library's file name or a banner; or else "".
 std::string driver_version_in(const std::string& text);
 
+/// Whether a package of this name has the sources of NVIDIA's modules.
+bool builds_driver(const std::string& package);
+
+/// What fabric manager's or NSCQ's package is called for a driver's version.
+std::string name_for_driver(const std::string& package, const std::string& version);
+
 /// Whether two builds are known to be different ones.
 bool differ(const Build& a, const Build& b);
 std::string describe(const Build& build);

@@ -5,6 +5,9 @@
 
 #include <future>
 
+#include "framework/node/operations.h"
+#include "framework/support/digest.h"
+#include "framework/support/errors.h"
 #include "framework/support/files.h"
 #include "framework/support/process.h"
 #include "framework/support/resources.h"
@@ -12,11 +15,15 @@
 namespace gdrlab {
 namespace {
 
-/// A command for each topic. The script goes by standard input, so a node needs no copy of it.
-std::map<std::string, Command> questions(std::chrono::seconds timeout) {
+std::string definitions() {
   std::string script;
   for (const auto& file : list_folder(data_path("knowledge/survey"))) script += read_file(file);
-  script += "\"$1\" </dev/null\n";
+  return script;
+}
+
+/// A command for each topic. The script goes by standard input, so a node needs no copy of it.
+std::map<std::string, Command> questions(std::chrono::seconds timeout) {
+  const std::string script = definitions() + "\"$1\" </dev/null\n";
 
   static const RE2 definition(R"((?m)^survey_(\w+)\(\))");
   std::map<std::string, Command> commands;
@@ -45,6 +52,45 @@ Survey survey_node(Node& node) {
   Survey survey;
   for (const auto& [topic, command] : questions(2min)) {
     survey[topic] = answer_of(command, node.run(command));
+  }
+  return survey;
+}
+
+Survey survey_remote_node(Node& node, std::chrono::seconds timeout, Strings topics) {
+  const auto commands = questions(timeout);
+  if (topics.empty()) {
+    for (const auto& each : commands) topics.push_back(each.first);
+  }
+
+  // A topic's shell keeps all its output to the end, so that a tool which cannot be killed holds
+  // none of the connection's pipes.
+  constexpr auto one_topic = R"sh(
+all=$({ rows=$("survey_$1" </dev/null); printf '\n%s %s\n%s' "$2" $? "$rows"; } 2>&1)
+printf '%s\n' "$all")sh";
+  constexpr auto each_topic = R"(
+mark=$1 seconds=$2; shift 2
+for topic; do echo "$mark"; timeout -s KILL "$seconds" sh -c "$0" sh "$topic" "$mark"; done
+echo "$mark")";
+  const std::string mark = to_hex(random_bytes(8));
+  const std::string output =
+      check_fixture(node, "survey the node",
+                    {.argv = concatenated({"sh", "-c", each_topic, definitions() + one_topic, mark,
+                                           std::to_string(timeout.count())},
+                                          topics),
+                     .timeout = timeout * topics.size(),
+                     .output_limit = 64 << 20});
+
+  Survey survey;
+  const RE2 form(R"((?s)(.*?)\n)" + mark + R"( (\d+)\n(.*))", RE2::Latin1);
+  std::size_t end = 0;
+  for (const auto& topic : topics) {
+    const std::size_t start = end + mark.size() + 1;
+    end = output.find(mark + "\n", start);
+    if (end == std::string::npos) throw TestbedError("the node's survey was cut short");
+    CommandResult result;
+    result.timed_out = !RE2::FullMatch(output.substr(start, end - start), form, &result.err,
+                                       &result.status, &result.out);
+    survey[topic] = answer_of(commands.at(topic), std::move(result));
   }
   return survey;
 }

@@ -19,8 +19,12 @@ struct Answer {
 /// A node's state as it was read, by topic. Facts are made of this, and a bundle stores it.
 using Survey = std::map<std::string, Answer>;
 
-/// Neither of these changes anything on the node.
+/// None of these changes anything on the node.
 Survey survey_node(Node& node);
+
+/// In one command, for a node that is far away. The timeout is each topic's. With no topics named,
+/// it asks for all.
+Survey survey_remote_node(Node& node, std::chrono::seconds timeout, Strings topics = {});
 
 /// Asks for all topics at once, so that whatever hangs costs one timeout in all.
 Survey survey_this_machine(std::chrono::seconds timeout);

@@ -9,9 +9,6 @@ namespace gdrlab {
 namespace {
 
 constexpr unsigned mellanox_vendor = 0x15b3;
-constexpr unsigned network_class = 0x02;
-constexpr unsigned display_class = 0x03;
-constexpr unsigned nvswitch_class = 0x068000;
 
 /// The bridges above each of the two that are not above the other.
 std::pair<Strings, Strings> branches(const PciFunction& a, const PciFunction& b) {

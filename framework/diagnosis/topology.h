@@ -5,6 +5,9 @@
 namespace gdrlab {
 
 constexpr unsigned nvidia_vendor = 0x10de;
+constexpr unsigned network_class = 0x02;
+constexpr unsigned display_class = 0x03;
+constexpr unsigned nvswitch_class = 0x068000;
 
 /// In the terms of `nvidia-smi topo -m`, nearest first.
 enum class Distance {

@@ -56,7 +56,20 @@ void expect_health(Stage& stage, const std::optional<Subnet>& expected) {
 
 }  // namespace
 
-Fabric fabric_of(Stage& stage) { return {stage.node, !is_real(stage)}; }
+Fabric fabric_of(Stage& stage) {
+  if (is_real(stage) && !stage.node.run({{"sh", "-c", "command -v ibnetdiscover"}}).ok())
+    throw Unmet("the node has no infiniband-diags");
+  if (!is_real(stage) && !stage.capabilities.contains(Capability::destructive))
+    throw Unmet("the node has no InfiniBand, and ibsim is started only on one that is restored");
+  return {stage.node, !is_real(stage)};
+}
+
+// Debian's opensm starts as it is installed, and would manage a real fabric.
+Step steps::fabric_tools() {
+  Step step = install({"fabric-tools"});
+  step.holds = is_real;
+  return step;
+}
 
 Step steps::simulate(const std::string& name, const std::function<Subnet()>& subnet) {
   const auto action = [subnet](Stage& stage) {
@@ -111,7 +124,7 @@ Scenario bring_up(const std::string& id, const std::string& name,
   return {.id = id,
           .summary = "opensm brings up " + name + ", with every port active and every pair routed",
           .emulated = "The fabric was ibsim's, which carries management packets only.",
-          .given = {steps::install({"fabric-tools"})},
+          .given = {steps::fabric_tools()},
           .when = {{"simulate", "simulate " + name + ", and start opensm", start}},
           .then = {healthy}};
 }

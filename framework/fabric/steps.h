@@ -10,6 +10,9 @@ Fabric fabric_of(Stage& stage);
 
 namespace steps {
 
+/// Installs ibsim, opensm and infiniband-diags, unless the fabric is real.
+Step fabric_tools();
+
 /// Throws Unmet where the fabric is real, or ibsim lacks one of the speeds.
 Step simulate(const std::string& name, const std::function<Subnet()>& subnet);
 Step start_manager(const std::string& adapter = {}, const Strings& options = {});

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct SetupStep {
   Strings packages;        ///< Those that it asks the node to be offered.
   bool with_recommends = false;
   std::function<void(Node&)> apply;  ///< Different nodes' steps may run on different threads.
+
+  Capabilities needs;
+  /// Whether a node with these capabilities is already as the step would leave it.
+  std::function<bool(Node&, const Capabilities&)> holds;
 };
 
 /// Whose packages a node gets.
@@ -32,12 +37,15 @@ struct NodeRequest {
   std::vector<SetupStep> setup;
   std::filesystem::path log_folder;  ///< The backend keeps console.log there, and its own logs.
   Origin origin = Origin::archive;
+  int ssh_port = 0;  ///< On loopback. It leads to a guest's port 22, from its next boot on.
 };
 
 struct TestbedRequest {
   std::string machine;
   std::vector<NodeRequest> nodes;
-  Capabilities needs;
+  Capabilities needs;    ///< Beyond those of the set-up.
+  std::string node;      ///< The one to test, if it matters which.
+  std::string scenario;  ///< Its id.
 };
 
 struct PackageRecord {
@@ -47,6 +55,13 @@ struct PackageRecord {
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison.
   auto operator<=>(const PackageRecord&) const = default;
+};
+
+/// A node that is someone's own, and was not made for the scenario.
+struct RealNode {
+  std::string name;
+  std::string machine;        ///< Its profile, if that is known.
+  Capabilities capabilities;  ///< What it was found to have, and what may be done to it.
 };
 
 /// Nodes on loan. Destroying it gives them back.
@@ -65,6 +80,12 @@ class Testbed {
 
   /// Connects this process's terminal to a root shell on the first node. Returns its status.
   virtual int shell() = 0;
+
+  /// In the order of the request, or none.
+  [[nodiscard]] virtual std::vector<RealNode> real_nodes() const { return {}; }
+
+  /// Does the destructor's work where its failure can be told, as a TestbedError.
+  virtual void give_back() {}
 };
 
 /// What a run's nodes have in common.
@@ -76,6 +97,8 @@ struct Platform {
   std::set<PackageRecord> packages;  ///< Those of the image.
 };
 
+class Fleet;
+
 /// A source of nodes. Making one is cheap and starts nothing.
 class Backend {
  public:
@@ -84,8 +107,20 @@ class Backend {
   /// The name of the role table for its nodes.
   [[nodiscard]] virtual std::string distribution() const = 0;
 
+  /// The site's own file, in that table's place.
+  [[nodiscard]] virtual std::optional<std::filesystem::path> role_table() const { return {}; }
+
   /// Throws InputError if there is no such machine profile.
   [[nodiscard]] virtual Capabilities capabilities(const std::string& machine) const = 0;
+
+  /// Why a capability is missing, if there is more to say than that.
+  [[nodiscard]] virtual std::string why_not(Capability /*missing*/) const { return {}; }
+
+  /// Whether its nodes may be set up already. If so, lend() throws Unmet for what a set-up needs.
+  [[nodiscard]] virtual bool finds_nodes_set_up() const { return false; }
+
+  /// Null unless its nodes outlast a run.
+  virtual Fleet* fleet() { return nullptr; }
 
   /// Checks the host, and does the work that all testbeds share. Called once, before lend().
   virtual Platform prepare() = 0;

@@ -9,7 +9,8 @@ namespace gdrlab {
 const Strings& capability_names() {
   static const Strings names{"destructive", "reboot",     "power",         "two-nodes",
                              "nvswitch",    "real-gpu",   "peer-counters", "cable",
-                             "real-nic",    "infiniband", "nvme",          "images"};
+                             "real-nic",    "infiniband", "nvme",          "images",
+                             "changes-peer"};
   return names;
 }
 

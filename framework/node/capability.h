@@ -21,6 +21,7 @@ enum class Capability {
   infiniband,     ///< They are on an InfiniBand fabric.
   nvme,           ///< After a boot, /dev/disk/by-id/nvme-*gdrlab-scratch may be overwritten.
   images,         ///< Nodes are provisioned from images, which can be cloned.
+  changes_peer,   ///< The second node may be changed too, after its set-up.
 };
 
 using Capabilities = std::set<Capability>;

@@ -10,6 +10,8 @@ class ForwardingNode : public Node {
   explicit ForwardingNode(Node& inner) : inner_(inner) {}
 
   [[nodiscard]] std::string fabric_address() const override { return inner_.fabric_address(); }
+  std::vector<Rail> rails() override { return inner_.rails(); }
+  [[nodiscard]] bool is_dry() const override { return inner_.is_dry(); }
   CommandResult run(const Command& command) override { return inner_.run(command); }
   void put(const std::string& path, std::string_view contents) override {
     inner_.put(path, contents);
@@ -26,6 +28,7 @@ class ForwardingNode : public Node {
   void reboot() override { inner_.reboot(); }
   void cut_power() override { inner_.cut_power(); }
   std::string console() override { return inner_.console(); }
+  Logs logs() override { return inner_.logs(); }
 
  private:
   Node& inner_;

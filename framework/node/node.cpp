@@ -1,5 +1,6 @@
 #include "framework/node/node.h"
 
+#include "framework/node/operations.h"
 #include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 
@@ -17,6 +18,12 @@ AptArguments Node::provide(const Strings& packages, bool with_recommends) {
 }
 
 Provisioner& Node::provisioner() { throw Unmet("this node is not provisioned from an image"); }
+
+Logs Node::logs() {
+  std::string kernel = check_fixture(*this, "read the kernel log", {{"dmesg"}});
+  const auto journal = run({{"journalctl", "--no-pager", "--merge", "--output=short-monotonic"}});
+  return {std::move(kernel), journal.out + journal.err};
+}
 
 void Node::set_cable(bool /*plugged*/) { throw Unmet("this node's cable cannot be pulled"); }
 

@@ -14,6 +14,20 @@ struct AptArguments {
   Strings options;
 };
 
+/// A GPU, and the adapter that serves it.
+struct Rail {
+  int gpu = 0;  ///< Counted in the order of PCI addresses.
+  std::string nic;
+  std::string address;  ///< Empty if the adapter has none.
+
+  bool operator==(const Rail&) const = default;
+};
+
+struct Logs {
+  std::string kernel;
+  std::string journal;  ///< It also has the kernel's messages from earlier boots.
+};
+
 /// A machine under test, as root. Everything else is built on these, in operations.h.
 ///
 /// Any call throws NodeDown if the machine has panicked or hung, and NodeLost if the means of
@@ -24,6 +38,12 @@ class Node {
 
   /// The address at which the other nodes reach it over RDMA.
   [[nodiscard]] virtual std::string fabric_address() const = 0;
+
+  /// Those that are to be tested. There are none where all GPUs share the one address.
+  virtual std::vector<Rail> rails() { return {}; }
+
+  /// Whether commands are only shown. Each then succeeds, with no output.
+  [[nodiscard]] virtual bool is_dry() const { return false; }
 
   /// A command that fails or times out is a result, not an exception.
   /// If its on_output throws, the command is killed and the exception passes through.
@@ -51,6 +71,9 @@ class Node {
 
   /// All that its console has shown, over every boot. This works even when the node is down.
   virtual std::string console() = 0;
+
+  /// What it has logged since it was lent.
+  virtual Logs logs();
 };
 
 }  // namespace gdrlab

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 
@@ -20,6 +23,22 @@ Command apt(Strings argv, const Strings& packages) {
 std::string check(Node& node, const Command& command) {
   CommandResult result = node.run(command);
   if (!result.ok()) throw StepFailure(describe_failure(command, result), result.out + result.err);
+  return std::move(result.out);
+}
+
+void put_by_command(Node& node, const std::string& path, std::string_view contents) {
+  check(node, {.argv = {"sh", "-c", R"(mkdir -p -- "$1" && exec cat >"$0")", path,
+                        std::filesystem::path(path).parent_path() / "."},
+               .timeout = 10min,
+               .input = std::string(contents)});
+}
+
+std::string get_by_command(Node& node, const std::string& path) {
+  const Command cat{.argv = {"cat", "--", path}, .timeout = 10min, .output_limit = 128 << 20};
+  CommandResult result = node.run(cat);
+  if (result.truncated)
+    throw TestbedError(path + " is larger than " + format_size(cat.output_limit));
+  if (!result.ok()) throw StepFailure(describe_failure(cat, result), result.err);
   return std::move(result.out);
 }
 
@@ -46,11 +65,29 @@ void unload_module(Node& node, const std::string& module) {
   check(node, {.argv = {"rmmod", "--", module}, .timeout = 5min});
 }
 
+bool has_module(Node& node, const std::string& module) {
+  std::string name = module;
+  std::ranges::replace(name, '-', '_');
+  return node.run({{"test", "-e", "/sys/module/" + name + "/initstate"}}).ok();
+}
+
+std::map<std::string, std::string> installed_versions(Node& node) {
+  const Command query{{"dpkg-query", "-W", "-f", "${db:Status-Status} ${Package} ${Version}\n"}};
+  std::map<std::string, std::string> versions;
+  for (const auto& line : lines(check_fixture(node, "list the node's packages", query))) {
+    const Strings fields = words(line);
+    if (fields.size() == 3 && fields[0] != "config-files" && fields[0] != "not-installed")
+      versions[fields[1]] = fields[2];
+  }
+  return versions;
+}
+
 std::string dkms_module_version(Node& node, const std::string& module) {
   // Each registered version has a "source" link, which is also how `dkms status` finds them.
   const Strings versions =
       lines(check(node, {{"find", "/var/lib/dkms/" + module, "-mindepth", "2", "-maxdepth", "2",
                           "-name", "source", "-printf", "%P\n"}}));
+  if (node.is_dry()) return module + "/VERSION";
   if (versions.size() != 1) {
     throw StepFailure(fmt::format("DKMS has {} versions of {}, not one", versions.size(), module));
   }

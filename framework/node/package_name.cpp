@@ -1,5 +1,9 @@
 #include "framework/node/package_name.h"
 
+#include <re2/re2.h>
+
+#include "framework/support/errors.h"
+
 namespace gdrlab {
 
 PackageName PackageName::parse(const std::string& text) {
@@ -15,6 +19,12 @@ const Strings& PackageName::sources() {
 }
 
 std::string PackageName::text() const { return source.empty() ? name : name + "/" + source; }
+
+void check_repository(const std::string& line, const std::string& setting) {
+  if (RE2::FullMatch(line, R"(deb +(\[[^\]\n]*\] +)?[a-z+]+:/\S+( +[^\s#]+)+ *)")) return;
+  throw InputError(setting + " takes a line such as 'deb [signed-by=KEY] URL SUITE main', not '" +
+                   line + "'");
+}
 
 Strings names_on_node(const Strings& packages) {
   Strings names;

@@ -21,6 +21,9 @@ struct PackageName {
   [[nodiscard]] std::string text() const;
 };
 
+/// Throws InputError, which names the setting, unless this is one line of a sources.list.
+void check_repository(const std::string& line, const std::string& setting);
+
 /// What a node's apt calls these packages, once the node has been provided with them.
 Strings names_on_node(const Strings& packages);
 

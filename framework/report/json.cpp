@@ -75,6 +75,7 @@ Json scenario_json(const ScenarioResult& result) {
           {"unknown_causes", unknown_json(result.diagnosis)},
           {"kernel_traces", result.kernel_traces},
           {"stand_ins", result.stand_ins},
+          {"nodes", result.nodes},
           {"candidates", result.candidates},
           {"baseline", verdict_json(result.baseline)},
           {"steps", array_of(result.steps, step_json)},
@@ -119,6 +120,40 @@ std::string comparison_json(const Comparison& comparison) {
   return text_of({{"format", format_version},
                   {"scenarios", array_of(comparison.scenarios, change_json)},
                   {"packages", array_of(comparison.packages, package_change_json)}});
+}
+
+std::string confirmation_json(const std::vector<ConfirmedScenario>& scenarios) {
+  const auto confirmed_json = [](const ConfirmedScenario& scenario) {
+    Json json = change_json(scenario.change);
+    json["confirmation"] = name_of(scenario.confirmation);
+    return json;
+  };
+  return text_of({{"format", format_version},
+                  {"scenarios", array_of(scenarios, confirmed_json)},
+                  {"packages", Json::array()}});
+}
+
+std::string fleet_json(const FleetReport& report) {
+  const auto node_json = [](const NodeReport& node) {
+    return Json{{"name", node.name},
+                {"problem", node.problem ? Json(printable(*node.problem)) : Json()},
+                {"traits", node.traits},
+                {"findings", array_of(node.diagnosis.findings, finding_json)},
+                {"unknown_causes", unknown_json(node.diagnosis)},
+                {"gpus", array_of(node.diagnosis.gpus, gpu_json)},
+                {"drained", node.drained}};
+  };
+  const auto pair_json = [](const PairResult& pair) {
+    return Json{{"from", pair.from},
+                {"to", pair.to},
+                {"outcome", name_of(pair.outcome)},
+                {"message", printable(pair.message)}};
+  };
+  return text_of(
+      {{"format", format_version},
+       {"nodes", array_of(report.nodes, node_json)},
+       {"groups", array_of(groups_of(report), [](const auto& group) { return group.names; })},
+       {"pairs", array_of(report.pairs, pair_json)}});
 }
 
 std::string results_json(const RunResult& run) {

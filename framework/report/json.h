@@ -1,6 +1,7 @@
 #pragma once
 
-#include "framework/run/comparison.h"
+#include "framework/fleet/examination.h"
+#include "framework/run/confirmation.h"
 #include "framework/scenario/scenario.h"
 
 namespace gdrlab {
@@ -8,6 +9,8 @@ namespace gdrlab {
 // The formats are in docs/results.md. Fields may be added; none may be renamed or removed.
 
 std::string comparison_json(const Comparison& comparison);
+std::string confirmation_json(const std::vector<ConfirmedScenario>& scenarios);
+std::string fleet_json(const FleetReport& report);
 std::string results_json(const RunResult& run);
 std::string diagnosis_json(const Diagnosis& diagnosis);
 std::string findings_json(const Findings& findings);

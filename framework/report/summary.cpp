@@ -31,7 +31,7 @@ std::string describe_coverage(const RunResult& run) {
   return text;
 }
 
-std::string describe(const ScenarioChange& change) {
+std::string describe(const ScenarioChange& change, const std::string& label) {
   const auto verdict = [](const auto& side) { return side ? name_of(*side) : "not run"; };
   const auto step = [](const std::optional<StepResult>& side) {
     return side ? fmt::format("{}: {}, which {}", side->phase, join(lines(side->description), "; "),
@@ -41,8 +41,8 @@ std::string describe(const ScenarioChange& change) {
                                                                       : "held")
                 : "no more steps";
   };
-  std::string text = fmt::format("{:<10}  {}: {} -> {}\n", name_of(change.trend), change.id,
-                                 verdict(change.before), verdict(change.after));
+  std::string text = fmt::format("{:<10}  {}: {} -> {}\n", label, change.id, verdict(change.before),
+                                 verdict(change.after));
   if (change.parting) {
     text += fmt::format("  they part at  {}\n  against       {}\n", step(change.parting->before),
                         step(change.parting->after));
@@ -67,6 +67,7 @@ std::string describe(const ScenarioResult& result) {
   for (const auto& trace : result.kernel_traces) {
     if (!contains(result.message, trace)) details.push_back("trace:     " + trace);
   }
+  if (!result.nodes.empty()) details.push_back("nodes:     " + join(result.nodes, ", "));
   if (!result.stand_ins.empty()) {
     details.push_back("stand-ins: " +
                       join({result.stand_ins.begin(), result.stand_ins.end()}, ", "));
@@ -90,12 +91,27 @@ std::string summarise(const RunResult& run) {
   return table + join(totals, ", ") + describe_coverage(run);
 }
 
+std::string describe(const std::vector<ConfirmedScenario>& scenarios) {
+  std::string text = "From VMs to hardware:\n";
+  std::map<Confirmation, int> counts;
+  for (auto [change, confirmation] : scenarios) {
+    ++counts[confirmation];
+    if (confirmation != Confirmation::diverged) change.parting.reset();
+    text += describe(change, fmt::format("{:<19}", name_of(confirmation)));
+  }
+  Strings totals;
+  for (const auto& [confirmation, count] : counts)
+    totals.push_back(fmt::format("{} {}", count, name_of(confirmation)));
+  return printable(text + "\n" + join(totals, ", ") + "\n");
+}
+
 std::string describe(const Comparison& comparison) {
   std::string text;
   std::map<Trend, int> counts;
   for (const auto& change : comparison.scenarios) {
     ++counts[change.trend];
-    if (change.trend != Trend::same || change.parting) text += describe(change);
+    if (change.trend != Trend::same || change.parting)
+      text += describe(change, name_of(change.trend));
   }
   if (!text.empty()) text += "\n";
   const auto versions = [](const Strings& list) {

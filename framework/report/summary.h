@@ -1,6 +1,6 @@
 #pragma once
 
-#include "framework/run/comparison.h"
+#include "framework/run/confirmation.h"
 
 namespace gdrlab {
 
@@ -12,5 +12,6 @@ std::string summarise(const RunResult& run);
 
 /// What regressed, what improved, where the runs part, and which packages differ.
 std::string describe(const Comparison& comparison);
+std::string describe(const std::vector<ConfirmedScenario>& scenarios);
 
 }  // namespace gdrlab

@@ -9,7 +9,6 @@
 #include "framework/candidate/installation.h"
 #include "framework/diagnosis/kernel_log.h"
 #include "framework/node/broken_archive.h"
-#include "framework/node/operations.h"
 #include "framework/support/errors.h"
 
 namespace gdrlab {
@@ -29,6 +28,19 @@ Step adoption_of(const Candidates& candidates) {
 bool awaits_upgrade(const PackageRecord& candidate, const std::set<PackageRecord>& handed) {
   return !handed.contains(candidate) &&
          std::ranges::count(handed, candidate.name, &PackageRecord::name) > 0;
+}
+
+/// A dry node has no answers, so whatever the step makes of them means nothing.
+void show(Progress& progress, const std::string& phase, const Step& step, Stage& stage) {
+  progress.say(fmt::format("  {}: {}", phase, step.description));
+  try {
+    step.action(stage);
+  } catch (const Unmet& unmet) {
+    progress.say(fmt::format("    (this may be skipped: {})", unmet.what()));
+  } catch (const std::exception&) {
+    progress.say("    (then the answers are judged)");
+  }
+  stage.remark->clear();
 }
 
 }  // namespace
@@ -53,7 +65,17 @@ Loan::Loan(const RunContext& context, const Scenario& scenario, fs::path log_fol
     if (dynamic_cast<const BrokenArchive*>(&failure) == nullptr) throw TestbedError(message);
     throw StepFailure(fmt::format("the archive's own packages are broken: {}", failure.what()));
   }
+  meet_real_nodes();
   verify_candidates();
+}
+
+void Loan::meet_real_nodes() {
+  const std::vector<RealNode> real = testbed_->real_nodes();
+  if (real.empty()) return;
+  result_.nodes.clear();
+  for (const auto& node : real) result_.nodes.push_back(node.name);
+  if (!real[0].machine.empty()) machine_ = real[0].machine;
+  capabilities_ = real[0].capabilities;
 }
 
 Candidates Loan::candidates_among(const Strings& packages, bool with_recommends) const {
@@ -89,7 +111,7 @@ Candidates Loan::candidates_of(const Step& step) const {
 }
 
 void Loan::verify_candidates() {
-  if (verified_.size() == context_.candidates.size()) return;
+  if (verified_.size() == context_.candidates.size() || nodes_[0].is_dry()) return;
   for (const auto& candidate : installed_on(testbed_->node(0), context_.candidates)) {
     const std::string& name = candidate.record.name;
     if (awaits_upgrade(candidate.record, testbed_->packages()) || !verified_.insert(name).second)
@@ -120,7 +142,10 @@ void Loan::borrow(const Scenario& scenario, Origin peer_origin) {
   // The backend may apply the steps on other threads, so each gets a record that will not move.
   result_.steps.reserve(first_step_ + adoption_.size() + scenario.given.size() +
                         (scenario.peer ? scenario.peer->size() : 0));
-  TestbedRequest request{.machine = scenario.machine, .needs = needs_of(scenario)};
+  TestbedRequest request{.machine = scenario.machine,
+                         .needs = needs_beyond_setup(scenario),
+                         .node = context_.node,
+                         .scenario = scenario.id};
   const auto add_node = [&](Origin origin) {
     const std::string name = node_names.at(request.nodes.size());
     request.nodes.push_back({.name = name, .log_folder = log_folder_ / name, .origin = origin});
@@ -162,15 +187,28 @@ SetupStep Loan::prepare(const std::string& node_name, const Step& step, StepResu
     recorded.heading(record.phase + ": " + step.description);
     execute(step, {recorded, nullptr, context_.distribution, capabilities_}, record);
   };
-  return {step.description, join({step.description, join(packages, " "), script}, "\n"), packages,
-          step.with_recommends, apply};
+  const auto holds = [this, &step, under_test = node_name == node_names[0]](
+                         Node& node, const Capabilities& capabilities) {
+    if (!step.holds || (under_test && !candidates_of(step).empty())) return false;
+    Stage stage{node, nullptr, context_.distribution, capabilities};
+    return step.holds(stage);
+  };
+  return {step.description,
+          join({step.description, join(packages, " "), script}, "\n"),
+          packages,
+          step.with_recommends,
+          apply,
+          step.needs,
+          holds};
 }
 
 void Loan::execute(const Step& step, Stage stage, StepResult& record) const {
-  const Progress::Task task(context_.progress, record.phase + ": " + step.description);
-  const Stopwatch watch;
   stage.machine = machine_;
   stage.remark = &record.message;
+  if (stage.node.is_dry()) return show(context_.progress, record.phase, step, stage);
+
+  const Progress::Task task(context_.progress, record.phase + ": " + step.description);
+  const Stopwatch watch;
   try {
     step.action(stage);
     record.outcome = StepOutcome::held;
@@ -200,6 +238,8 @@ void Loan::perform(const std::string& phase, const Step& step) {
     }
     throw;
   }
+  if (const std::string& remark = result_.steps.back().message; !remark.empty())
+    context_.progress.say(indent(remark, "      "));
   verify_candidates();
 }
 
@@ -226,15 +266,11 @@ void Loan::collect() {
     Node& node = testbed_->node(i);
     const fs::path folder = log_folder_ / node_names.at(i);
     try {
-      const std::string kernel_log = check_fixture(node, "read the kernel log", {{"dmesg"}});
-      write_file(folder / "kernel.log", kernel_log);
-      note_traces(i, kernel_log);
-
-      // The journal also has the kernel's messages from earlier boots.
-      const auto journal =
-          node.run({{"journalctl", "--no-pager", "--merge", "--output=short-monotonic"}});
-      write_file(folder / "journal.log", journal.out + journal.err);
-      for (const auto& line : lines(journal.out)) {
+      const Logs logs = node.logs();
+      write_file(folder / "kernel.log", logs.kernel);
+      write_file(folder / "journal.log", logs.journal);
+      note_traces(i, logs.kernel);
+      for (const auto& line : lines(logs.journal)) {
         constexpr std::string_view from_kernel = " kernel: ";
         const auto at = line.find(from_kernel);
         if (at != std::string::npos) note_traces(i, line.substr(at + from_kernel.size()));

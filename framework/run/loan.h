@@ -19,6 +19,7 @@ struct RunContext {
   Progress& progress;
   Origin origin = Origin::archive;  ///< Of the node's packages. A peer always has the archive's.
   Candidates candidates;
+  std::string node;  ///< The one to test, if it matters which.
 };
 
 /// A testbed in a scenario's `given` state. Steps run on it, and are shown, timed and logged.
@@ -38,12 +39,16 @@ class Loan {
   /// Throws NodeDown if a node no longer answers, after taking what its console shows.
   void collect();
 
+  /// Throws TestbedError if a node could not be restored.
+  void give_back() { testbed_->give_back(); }
+
  private:
   void borrow(const Scenario& scenario);
   void borrow(const Scenario& scenario, Origin peer_origin);
   [[nodiscard]] Candidates candidates_among(const Strings& packages, bool with_recommends) const;
   [[nodiscard]] Candidates candidates_of(const Step& step) const;
   void blame_candidates(const Scenario& scenario);
+  void meet_real_nodes();
   void verify_candidates();
   SetupStep prepare(const std::string& node_name, const Step& step, StepResult& record) const;
   void execute(const Step& step, Stage stage, StepResult& record) const;

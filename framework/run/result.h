@@ -42,6 +42,7 @@ struct ScenarioResult {
   std::set<PackageRecord> packages;
   std::set<std::string> candidates;  ///< Those that its node was seen to have, by name.
   std::optional<Verdict> baseline;   ///< Its verdict in the baseline, or on the archive's packages.
+  Strings nodes;                     ///< The real nodes that it ran on.
 };
 
 struct RunResult {

@@ -70,6 +70,7 @@ class Trial {
     result_.duration = watch.elapsed();
 
     if (shell_on_failure && loan_ && judgement.verdict == Verdict::failed) offer_shell();
+    if (loan_) give_back();
     loan_.reset();
     return std::move(result_);
   }
@@ -150,6 +151,7 @@ class Trial {
     std::optional<Break> broke;
     if (known.instead) {
       loan_->collect();
+      loan_->give_back();
       loan_.emplace(context_, scenario_, log_folder_ / "instead", result_);
       broke = follow(plan_of("instead", *known.instead, scenario_.then));
     } else {
@@ -199,6 +201,15 @@ class Trial {
             "the kernel logged a trace:\n" + indent(join(result_.kernel_traces, "\n"), "  ")};
   }
 
+  void give_back() {
+    try {
+      loan_->give_back();
+    } catch (const std::exception& error) {
+      if (result_.verdict != Verdict::failed) result_.verdict = Verdict::error;
+      result_.message += fmt::format("\nAfterwards, {}", error.what());
+    }
+  }
+
   void offer_shell() {
     context_.progress.say(result_.message +
                           "\nThis is a root shell on the node. Leave it to go on.");
@@ -227,8 +238,11 @@ ScenarioResult run_scenario(const RunContext& context, const Scenario& scenario,
 std::optional<std::string> unmet_needs(const Backend& backend, const Scenario& scenario) {
   const Capabilities available = backend.capabilities(scenario.machine);
   Strings missing;
-  for (const Capability need : needs_of(scenario)) {
-    if (!available.contains(need)) missing.push_back(name_of(need));
+  for (const Capability need :
+       backend.finds_nodes_set_up() ? needs_beyond_setup(scenario) : needs_of(scenario)) {
+    if (available.contains(need)) continue;
+    const std::string why = backend.why_not(need);
+    missing.push_back(name_of(need) + (why.empty() ? "" : " (" + why + ")"));
   }
   if (missing.empty()) return std::nullopt;
   return "it requires what this testbed lacks: " + join(missing, ", ");

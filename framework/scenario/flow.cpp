@@ -106,6 +106,11 @@ Step parse_gds(const Yaml& step, const std::string& verb) {
   return steps::gds_registers(step[verb].texts());
 }
 
+Step parse_changes(const Yaml& step, const std::string& verb) {
+  return step[verb].one_of({"mark", "show"}, "action") == "mark" ? steps::mark_state()
+                                                                 : steps::show_changes();
+}
+
 Step parse_step(const Yaml& item);
 
 Step parse_fails(const Yaml& step, const std::string& verb) {
@@ -130,6 +135,7 @@ const std::vector<Verb>& verbs() {
       {"gpudirect", parse_gpudirect},
       {"register", parse_register},
       {"gds", parse_gds},
+      {"changes", parse_changes},
       {"image", parse_image},
       {"image-kernel", parse_image},
       {"image-parameters", parse_image},

@@ -24,6 +24,12 @@ Capabilities needs_of(const Scenario& scenario) {
   return needs;
 }
 
+Capabilities needs_beyond_setup(Scenario scenario) {
+  scenario.given.clear();
+  if (scenario.peer) scenario.peer->clear();
+  return needs_of(scenario);
+}
+
 void check_variables(const Scenario& scenario, const Distribution& distribution) {
   try {
     for (const auto& step : all_steps(scenario)) {

@@ -20,6 +20,9 @@ struct KnownBreakage {
   std::optional<Steps> instead;  ///< Or: start again from `given`, with these for `when`.
 };
 
+/// A scenario that keeps this profile runs on any real node.
+constexpr auto usual_machine = "dgx-a100";
+
 /// States behaviour that users want. It names no backend.
 struct Scenario {
   std::string id;  ///< "suite/name"
@@ -27,7 +30,7 @@ struct Scenario {
   std::string reference;
   std::string emulated;  ///< What it cannot show over stand-ins. Its result there says so.
   Strings tags;
-  std::string machine = "dgx-a100";
+  std::string machine = usual_machine;
   Capabilities requirements;  ///< Beyond those that its steps imply.
 
   Steps given;                ///< Set-up, whose end state a backend may have saved.
@@ -39,6 +42,9 @@ struct Scenario {
 
 /// Everything that the scenario needs of a testbed.
 Capabilities needs_of(const Scenario& scenario);
+
+/// The same, once its nodes are set up.
+Capabilities needs_beyond_setup(Scenario scenario);
 
 /// Throws InputError if the scenario uses a variable that the distribution lacks.
 void check_variables(const Scenario& scenario, const Distribution& distribution);

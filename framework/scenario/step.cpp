@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "framework/datapath/rails.h"
 #include "framework/datapath/transfer.h"
 #include "framework/node/operations.h"
 #include "framework/node/package_name.h"
@@ -26,13 +29,35 @@ Step package_step(const std::string& verb, const Strings& names, bool with_recom
       .with_recommends = with_recommends};
 }
 
+/// On a real node, the previous version is the one that it came with.
+bool has_packages(Stage& stage, const Strings& roles_or_packages) {
+  const auto versions = installed_versions(stage.node);
+  return std::ranges::all_of(stage.distribution.packages(roles_or_packages), [&](const auto& text) {
+    const PackageName package = PackageName::parse(text);
+    if (package.source == "matching") {
+      return !stage.capabilities.contains(Capability::nvswitch) ||
+             std::ranges::any_of(
+                 versions, [&](const auto& each) { return each.first.starts_with(package.name); });
+    }
+    return (package.source.empty() || package.source == "previous") &&
+           versions.contains(package.name);
+  });
+}
+
+void move_bytes(Stage& stage, int gpu = 0) {
+  expect_delivered(rdma_write(stage.node, *stage.peer, {.gpu = gpu}),
+                   stage.capabilities.contains(Capability::peer_counters));
+}
+
 }  // namespace
 
 Step install(const Strings& roles_or_packages, bool with_recommends) {
-  return package_step("install", roles_or_packages, with_recommends,
-                      [](Node& node, const Strings& packages, bool recommends) {
-                        install_packages(node, packages, recommends);
-                      });
+  Step step = package_step("install", roles_or_packages, with_recommends,
+                           [](Node& node, const Strings& packages, bool recommends) {
+                             install_packages(node, packages, recommends);
+                           });
+  step.holds = [=](Stage& stage) { return has_packages(stage, roles_or_packages); };
+  return step;
 }
 
 Step fetch(const Strings& roles_or_packages, bool with_recommends) {
@@ -72,10 +97,11 @@ Step run(const std::string& script, std::chrono::seconds timeout) {
 }
 
 Step load(const std::string& module) {
-  return {"load",
-          "load " + module,
-          [=](Stage& stage) { load_module(stage.node, module); },
-          {Capability::destructive}};
+  return {.name = "load",
+          .description = "load " + module,
+          .action = [=](Stage& stage) { load_module(stage.node, module); },
+          .needs = {Capability::destructive},
+          .holds = [=](Stage& stage) { return has_module(stage.node, module); }};
 }
 
 Step unload(const std::string& module) {
@@ -95,11 +121,10 @@ Step cut_power() {
 }
 
 Step gpudirect_works() {
-  const auto action = [](Stage& stage) {
-    expect_delivered(rdma_write(stage.node, *stage.peer, {}),
-                     stage.capabilities.contains(Capability::peer_counters));
-  };
-  return {"gpudirect", "GPUDirect RDMA moves bytes to the peer", action, {Capability::two_nodes}};
+  return on_every_rail({"gpudirect",
+                        "GPUDirect RDMA moves bytes to the peer",
+                        [](Stage& stage) { move_bytes(stage); },
+                        {Capability::two_nodes}});
 }
 
 Step gpudirect_works_on_every_gpu() {
@@ -112,10 +137,10 @@ Step gpudirect_works_on_every_gpu() {
       throw StepFailure(
           fmt::format("the driver has {} of {} GPUs", gpus.size(), on_the_bus.size()));
     }
+    if (!stage.node.rails().empty()) return gpudirect_works().action(stage);
     for (int gpu = 0; gpu < std::ssize(gpus); ++gpu) {
       try {
-        expect_delivered(rdma_write(stage.node, *stage.peer, {.gpu = gpu}),
-                         stage.capabilities.contains(Capability::peer_counters));
+        move_bytes(stage, gpu);
       } catch (const NodeDown&) {
         throw;
       } catch (const StepFailure& failure) {
@@ -127,6 +152,20 @@ Step gpudirect_works_on_every_gpu() {
           "GPUDirect RDMA moves bytes from every GPU to the peer",
           action,
           {Capability::two_nodes}};
+}
+
+Step on_every_rail(Step step) {
+  step.action = [once = step.action](Stage& stage) {
+    const std::string remarks = for_each_rail(stage.node, *stage.peer, [&](Node& node, Node& peer) {
+      std::string remark;
+      Stage on_rail{node,          &peer,  stage.distribution, stage.capabilities, stage.diagnosis,
+                    stage.machine, &remark};
+      once(on_rail);
+      return remark;
+    });
+    if (stage.remark != nullptr) *stage.remark = remarks;
+  };
+  return step;
 }
 
 Step register_gpu_memory(std::size_t bytes) {
@@ -189,7 +228,15 @@ Step ruled_out(const std::string& cause) {
 }
 
 Steps healthy() {
-  return {install({"ofed"}), install({"driver"}), reboot(), load("nvidia-peermem")};
+  Steps setup{install({"ofed"}), install({"driver"}), reboot(), load("nvidia-peermem")};
+
+  // A site may have got there with other packages.
+  for (auto& step : setup) {
+    step.holds = [own = step.holds](Stage& stage) {
+      return has_module(stage.node, "nvidia-peermem") || (own && own(stage));
+    };
+  }
+  return setup;
 }
 
 Steps healthy_with(const Strings& roles_or_packages) {

@@ -41,6 +41,9 @@ struct Step {
   Strings packages;  ///< The roles or packages that it has the node offered.
   bool with_recommends = false;
   std::string script;  ///< The shell text that it runs, if any.
+
+  /// Whether the node is already as the action would leave it. It changes nothing.
+  std::function<bool(Stage&)> holds;
 };
 
 using Steps = std::vector<Step>;
@@ -69,6 +72,13 @@ Step gpudirect_works();
 
 /// The same from each of its GPUs in turn.
 Step gpudirect_works_on_every_gpu();
+
+/// Repeats a step between two nodes on each of their rails.
+Step on_every_rail(Step step);
+
+/// Notes the node's packages, kernel and loaded driver, or says how they have changed since.
+Step mark_state();
+Step show_changes();
 
 /// This much GPU memory can be registered for RDMA. It needs no peer.
 Step register_gpu_memory(std::size_t bytes);

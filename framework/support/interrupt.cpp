@@ -3,13 +3,20 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 namespace gdrlab {
 namespace {
 
 std::atomic<int> pending_signal{0};
 
-void note_signal(int signal) { pending_signal = signal; }
+std::atomic<int> signals_seen{0};
+thread_local int signals_borne = 0;
+
+void note_signal(int signal) {
+  pending_signal = signal;
+  ++signals_seen;
+}
 
 }  // namespace
 
@@ -21,8 +28,12 @@ void catch_interrupts() {
 }
 
 void throw_if_interrupted() {
-  if (const int signal = pending_signal) throw Interrupted{signal};
+  if (signals_seen > signals_borne) throw Interrupted{pending_signal};
 }
+
+Uninterrupted::Uninterrupted() : outer_(std::exchange(signals_borne, 1)) {}
+
+Uninterrupted::~Uninterrupted() { signals_borne = outer_; }
 
 void die_of(Interrupted interrupt) {
   std::signal(interrupt.signal, SIG_DFL);

@@ -31,6 +31,12 @@ std::string search_path() {
   return fmt::format("{}:/usr/sbin:/sbin", path != nullptr ? path : "/usr/bin:/bin");
 }
 
+fs::path installed(const std::string& name) {
+  const auto program = find_program(name);
+  if (!program) throw TestbedError(fmt::format("'{}' is not installed", name));
+  return *program;
+}
+
 struct Pipe {
   Pipe() {
     std::array<int, 2> ends{};
@@ -54,9 +60,7 @@ UniqueFd input_file(std::string_view contents) {
 class Child {
  public:
   Child(const Command& command, const fs::path& directory, std::array<int, 3> streams) {
-    const auto program = find_program(command.argv.at(0));
-    if (!program) throw TestbedError(fmt::format("'{}' is not installed", command.argv[0]));
-
+    const fs::path program = installed(command.argv.at(0));
     bp::environment environment = boost::this_process::environment();
     environment["LC_ALL"] = "C";
     environment["PATH"] = search_path();
@@ -73,7 +77,7 @@ class Child {
     };
     Strings arguments(command.argv.begin() + 1, command.argv.end());
     for (auto& argument : arguments) argument += '\0';  // Boost takes front() of empty ones too.
-    bp::child child(bp::exe = program->string(), bp::args = arguments,
+    bp::child child(bp::exe = program.string(), bp::args = arguments,
                     bp::start_dir = directory.string(), environment,
                     bp::extend::on_exec_setup = set_up);
     pid_ = child.id();
@@ -120,6 +124,11 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 CommandResult run_on_host(const Command& command, const fs::path& directory) {
+  return run_until_stopped(command, {}, directory);
+}
+
+CommandResult run_until_stopped(const Command& command, const std::stop_token& stop,
+                                const fs::path& directory) {
   Pipe out;
   Pipe err;
   Child child(command, directory,
@@ -130,7 +139,7 @@ CommandResult run_on_host(const Command& command, const fs::path& directory) {
   CommandResult result;
   std::array<pollfd, 2> streams{{{out.reader.get(), POLLIN, 0}, {err.reader.get(), POLLIN, 0}}};
   std::array<char, 65536> buffer;
-  for (const Stopwatch watch; !result.timed_out;
+  for (const Stopwatch watch; !result.timed_out && !stop.stop_requested();
        result.timed_out = watch.elapsed() > command.timeout) {
     throw_if_interrupted();
     const bool exited = child.has_exited();
@@ -153,6 +162,13 @@ CommandResult run_on_host(const Command& command, const fs::path& directory) {
   }
   result.status = child.finish();
   return result;
+}
+
+int run_attached(const Strings& argv) {
+  bp::child child(bp::exe = installed(argv.at(0)).string(),
+                  bp::args = Strings(argv.begin() + 1, argv.end()));
+  child.wait();
+  return child.exit_code();
 }
 
 std::string check_on_host(const std::string& purpose, const Command& command,

@@ -566,6 +566,8 @@ TEST(Checks, CoverEveryCauseThatANodeCanShow) {
   Strings covered = diagnosable_causes();
   covered.emplace_back("repository-signature");  // Only apt's output shows it.
   covered.emplace_back("route-missing");         // Only the fabric does.
+  covered.emplace_back("device-missing");        // It takes a profile,
+  covered.emplace_back("transfers-fail");        // and this takes other nodes.
   EXPECT_THAT(Causes::known().ids(), UnorderedElementsAreArray(covered));
 }
 

@@ -30,6 +30,11 @@ inline auto has_verdict(Verdict verdict, const std::string& reason = "") {
                         testing::Field(&ScenarioResult::message, testing::HasSubstr(reason)));
 }
 
+inline void write_script(const fs::path& file, const std::string& script) {
+  write_file(file, "#!/bin/sh\n" + script + "\n");
+  fs::permissions(file, fs::perms(0755));
+}
+
 /// Answers each command with the result of the longest entry in `answers` that its line contains,
 /// or else with success and no output.
 class FakeNode : public Node {

@@ -28,8 +28,8 @@ const CppScenario rivermax({
     .given = steps::healthy(),
     .peer = steps::healthy(),
     .then = {expectation("the GPU reports GPUDirect RDMA", the_gpu_says_that_it_can),
-             expectation("a message lands in memory from cuMemCreate",
-                         a_message_lands_in_mapped_memory)},
+             on_every_rail("a message lands in memory from cuMemCreate",
+                           a_message_lands_in_mapped_memory)},
 });
 
 Step nvshmem_lacks(const Strings& causes) {

@@ -11,7 +11,7 @@ constexpr std::size_t gpu_page = 64 << 10;
 Steps on_every_route(RdmaOperation operation, const std::string& name) {
   const auto route = [&](const std::string& ends, MemoryKind from, MemoryKind to) {
     const ExchangePlan plan{.operation = operation, .source = {from}, .destination = {to}};
-    return expectation(name + " from " + ends + " arrives intact", [plan](Stage& stage) {
+    return on_every_rail(name + " from " + ends + " arrives intact", [plan](Stage& stage) {
       EXPECT_THAT(RdmaPair(stage.node, *stage.peer).exchange(plan), arrived_intact(stage));
       EXPECT_THAT(RdmaPair(*stage.peer, stage.node).exchange(plan), arrived_intact(stage));
     });
@@ -39,7 +39,7 @@ const CppScenario send_receive({
 
 /// The offsets differ between the two ends, or a fault that both had would cancel out.
 Step range_arrives(const std::string& which, std::size_t size, std::size_t offset) {
-  return expectation(which + " can be written and read", [=](Stage& stage) {
+  return on_every_rail(which + " can be written and read", [=](Stage& stage) {
     const GuardedRange own{.lead = offset};
     const GuardedRange other{.lead = 3 * 4096 + 5};
     RdmaPair pair(*stage.peer, stage.node);

@@ -50,8 +50,8 @@ void runs_on_gpu_memory(Stage& stage, const std::string& program) {
 }
 
 Step passes(const std::string& program) {
-  return expectation(program + " passes on GPU memory",
-                     [program](Stage& stage) { runs_on_gpu_memory(stage, program); });
+  return on_every_rail(program + " passes on GPU memory",
+                       [program](Stage& stage) { runs_on_gpu_memory(stage, program); });
 }
 
 const CppScenario scenario({

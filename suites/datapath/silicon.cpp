@@ -50,7 +50,7 @@ const CppScenario dmabuf({
     .summary = "RDMA reaches GPU memory through dma-buf, which needs no peermem",
     .requirements = {Capability::real_gpu, Capability::real_nic},
     .peer = Steps{},
-    .then = {exported, expectation("a write and a read arrive intact", dma_bufs_carry_bytes)},
+    .then = {exported, on_every_rail("a write and a read arrive intact", dma_bufs_carry_bytes)},
 });
 
 void gpus_reach_each_other(Stage& stage) {
@@ -101,7 +101,7 @@ const CppScenario ipoib({
     .reference = "https://bugs.debian.org/1074350",
     .requirements = {Capability::real_nic, Capability::infiniband},
     .peer = Steps{},
-    .then = {expectation("the peer answers each size", packets_of_every_size_pass)},
+    .then = {on_every_rail("the peer answers each size", packets_of_every_size_pass)},
 });
 
 void writes_are_fast(Stage& stage) {
@@ -117,7 +117,7 @@ const CppScenario bandwidth({
     .summary = "Writes between GPUs have the bandwidth and latency of the machine's profile",
     .requirements = {Capability::real_gpu, Capability::real_nic},
     .peer = Steps{},
-    .then = {expectation("8 MiB and 1 byte are within the thresholds", writes_are_fast)},
+    .then = {on_every_rail("8 MiB and 1 byte are within the thresholds", writes_are_fast)},
 });
 
 }  // namespace

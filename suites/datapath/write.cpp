@@ -11,7 +11,7 @@ namespace {
 using testing::IsEmpty;
 
 Step write_arrives(const std::string& route, const TransferPlan& plan) {
-  return expectation("an RDMA write from " + route + " arrives intact", [plan](Stage& stage) {
+  return on_every_rail("an RDMA write from " + route + " arrives intact", [plan](Stage& stage) {
     const Transfer transfer = rdma_write(stage.node, *stage.peer, plan);
     EXPECT_THAT(flaws_in(transfer, stage.capabilities.contains(Capability::peer_counters)),
                 IsEmpty());

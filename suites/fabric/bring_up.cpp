@@ -31,7 +31,7 @@ const CppScenario ndr({
     .summary = "opensm gives paths over NDR links their whole rate",
     .reference = "https://bugs.debian.org/1074350",
     .emulated = "ibsim carries no data, so it cannot show the packet loss of real NDR switches.",
-    .given = {steps::install({"fabric-tools"})},
+    .given = {steps::fabric_tools()},
     .when = managed_at("NDR"),
     .then = {steps::fabric_is_healthy()},
     .known_breakage = KnownBreakage{.at = 2,

@@ -10,7 +10,7 @@
 namespace gdrlab {
 namespace {
 
-const Steps tools{steps::install({"fabric-tools"})};
+const Steps tools{steps::fabric_tools()};
 
 Step simulate(const std::string& name) {
   return steps::simulate(name,

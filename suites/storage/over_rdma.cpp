@@ -79,6 +79,7 @@ void data_reads_back(Stage& stage, const Protocol& protocol) {
 Scenario over_rdma(const std::string& id, const std::string& name, const Protocol& protocol) {
   return {.id = id,
           .summary = "Data that is written by " + name + " over RDMA reads back equal",
+          .requirements = {Capability::destructive, Capability::changes_peer},
           .given = {steps::install({"ofed"}), steps::install({"gds-drivers", "nfs-common"})},
           .peer = Steps{steps::install({"nfs-kernel-server"})},
           .then = {expectation("4 MiB reach the peer's disk and come back",

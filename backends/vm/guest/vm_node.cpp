@@ -74,7 +74,8 @@ void VmNode::start(const std::optional<fs::path>& memory) {
            .agent_socket = hypervisor.socket_folder() / hypervisor.fresh_name(),
            .cable = seat_.cable,
            .direct_boot = provisioner_.boot(),
-           .awaits_memory = memory.has_value()};
+           .awaits_memory = memory.has_value(),
+           .ssh_port = memory ? 0 : seat_.ssh_port};
   if (seat_.has_nvme && !memory) {
     spec_.nvme = home_ / "nvme.raw";
     append_file(spec_.nvme, "");
@@ -136,20 +137,10 @@ CommandResult VmNode::run(const Command& command) {
 }
 
 void VmNode::put(const std::string& path, std::string_view contents) {
-  check(*this, {.argv = {"sh", "-c", R"(mkdir -p -- "$1" && exec cat >"$0")", path,
-                         fs::path(path).parent_path() / "."},
-                .timeout = 10min,
-                .input = std::string(contents)});
+  put_by_command(*this, path, contents);
 }
 
-std::string VmNode::get(const std::string& path) {
-  const Command cat{.argv = {"cat", "--", path}, .timeout = 10min, .output_limit = 128 << 20};
-  CommandResult result = run(cat);
-  if (result.truncated)
-    throw TestbedError(path + " is larger than " + format_size(cat.output_limit));
-  if (!result.ok()) throw StepFailure(describe_failure(cat, result), result.err);
-  return std::move(result.out);
-}
+std::string VmNode::get(const std::string& path) { return get_by_command(*this, path); }
 
 void VmNode::offer(const Strings& packages, bool with_recommends) {
   provide(packages, with_recommends);

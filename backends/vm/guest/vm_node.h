@@ -30,6 +30,7 @@ struct Seat {
   Origin origin = Origin::archive;
   std::optional<Uefi> uefi;
   bool has_nvme = false;  ///< From its next boot on: QEMU cannot save or restore such a disk.
+  int ssh_port = 0;       ///< Likewise: a saved state has no NIC for it.
 };
 
 /// One whose far end is plugged into nothing.

@@ -27,8 +27,7 @@ std::string source_package(const Package& package) {
 /// Of the first package among these that builds NVIDIA's modules.
 std::optional<std::string> driver_version(const Packages& packages) {
   for (const auto& package : packages) {
-    if (!RE2::FullMatch(package.field("Package"), "nvidia-(.*-)?kernel-dkms|nvidia-dkms(-.*)?"))
-      continue;
+    if (!builds_driver(package.field("Package"))) continue;
     if (auto version = driver_version_in(package.field("Version")); !version.empty())
       return version;
   }
@@ -165,13 +164,10 @@ void Supplier::add_matching(const Strings& names, Delivery& delivery) {
   if (!version) throw Unmet("the node has no driver for " + join(names, ", ") + " to match");
   open_matching(*version);
 
-  // From release 580 on, the names lack the branch.
-  const std::string branch =
-      older(*version, "580") ? "-" + version->substr(0, version->find('.')) : "";
   Strings exactly;
   for (const auto& name : names) {
-    exactly.push_back(fmt::format("{}{}={}-*", name, branch, *version));
-    request.names.push_back(name + branch);
+    request.names.push_back(name_for_driver(name, *version));
+    exactly.push_back(fmt::format("{}={}-*", request.names.back(), *version));
   }
   const Packages more = archive_.resolve(exactly, false, request.dpkg_status, request.origin);
   delivery.packages.insert(delivery.packages.end(), more.begin(), more.end());

@@ -109,6 +109,11 @@ void add_qemu_arguments(pugi::xml_node command_line, const DomainSpec& spec) {
     option("-drive", "if=none,id=scratch,format=raw,cache=unsafe,file=" + qemu_escape(spec.nvme));
     option("-device", "nvme,drive=scratch,serial=gdrlab-scratch,addr=0x11");
   }
+  if (spec.ssh_port != 0) {
+    option("-netdev", fmt::format("user,id=ssh,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{}-:22",
+                                  spec.ssh_port));
+    option("-device", "virtio-net-pci,netdev=ssh,addr=0x12,romfile=");
+  }
   if (spec.awaits_memory) option("-incoming", "defer");
 }
 

@@ -42,6 +42,7 @@ struct DomainSpec {
   bool awaits_memory = false;  ///< It will be given a saved state, and not boot.
   std::optional<Uefi> uefi;    ///< Unset for a BIOS.
   std::filesystem::path nvme;  ///< A raw file.
+  int ssh_port = 0;            ///< On loopback, for a second NIC that can only be called.
 };
 
 std::string domain_xml(const std::string& name, const DomainSpec& spec);

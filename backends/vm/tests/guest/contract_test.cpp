@@ -1,0 +1,17 @@
+#include "backends/vm/tests/guest/lab.h"
+#include "framework/tests/node_contract.h"
+
+namespace gdrlab {
+namespace {
+
+void lend_guest(const std::function<void(Node&)>& body) {
+  const TempDir logs;
+  const auto testbed =
+      vm::lab().backend.lend({usual_machine, {{.name = "node", .log_folder = logs.path()}}});
+  body(testbed->node(0));
+}
+
+INSTANTIATE_TEST_SUITE_P(Vm, NodeContract, testing::Values(NodeSource{"guest", lend_guest}));
+
+}  // namespace
+}  // namespace gdrlab

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "framework/node/node.h"
+
+namespace gdrlab {
+
+/// What gdrlab itself holds against a node, and what its owner allows.
+struct Standing {
+  Strings open_to;  ///< Patterns of the scenarios that may change it.
+  bool leased = false;
+  std::optional<std::string> quarantine;  ///< The reason, if it is in quarantine.
+};
+
+/// A site's nodes, by name. Any thread may call it. What keeps a call from a node is a
+/// TestbedError.
+class Fleet {
+ public:
+  virtual ~Fleet() = default;
+
+  [[nodiscard]] virtual Strings names() const = 0;
+
+  /// How many nodes may be visited at once.
+  [[nodiscard]] virtual std::size_t width() const = 0;
+
+  /// Its machine profile, or else "".
+  [[nodiscard]] virtual std::string expected_machine(const std::string& name) const = 0;
+
+  /// For reading only, so the node may be busy.
+  virtual void visit(const std::string& name, const std::function<void(Node&)>& work) = 0;
+
+  /// For using its GPUs, so the node is leased and must be idle.
+  virtual void occupy(const std::string& name, const std::function<void(Node&)>& work) = 0;
+
+  /// Keeps the scheduler's jobs off it. A node that is drained already keeps its reason.
+  virtual void drain(const std::string& name, const std::string& reason) = 0;
+
+  [[nodiscard]] virtual Standing standing(const std::string& name) const = 0;
+
+  /// Ends its quarantine.
+  virtual void clear(const std::string& name) = 0;
+};
+
+}  // namespace gdrlab

@@ -1,0 +1,110 @@
+#include "framework/fleet/host_list.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "framework/support/errors.h"
+
+namespace gdrlab {
+namespace {
+
+constexpr std::size_t most_hosts = 100'000;
+
+Strings numbers_in(const std::string& ranges) {
+  Strings numbers;
+  for (const auto& range : split(ranges, ",")) {
+    std::string first;
+    std::string last;
+    if (!RE2::FullMatch(range, R"((\d{1,9})(?:-(\d{1,9}))?)", &first, &last))
+      throw InputError(fmt::format("'{}' is no range, as 001-128 is", range));
+    if (last.empty()) last = first;
+    if (std::stoi(last) < std::stoi(first))
+      throw InputError(fmt::format("the range {} runs backwards", range));
+    for (int n = std::stoi(first); n <= std::stoi(last) && numbers.size() <= most_hosts; ++n)
+      numbers.push_back(fmt::format("{:0{}}", n, first.size()));
+  }
+  return numbers;
+}
+
+void expand(const std::string& pattern, Strings& names) {
+  static const RE2 with_range(R"(([^\[]*)\[([^\]]*\d[^\]]*)\](.*))");
+  static const RE2 host_name(R"(\w[\w.-]{0,199})");
+  std::string prefix;
+  std::string ranges;
+  std::string suffix;
+  if (RE2::FullMatch(pattern, with_range, &prefix, &ranges, &suffix)) {
+    for (const auto& number : numbers_in(ranges))
+      expand(fmt::format("{}{}{}", prefix, number, suffix), names);
+    return;
+  }
+  if (!RE2::FullMatch(pattern, host_name)) {
+    throw InputError(fmt::format(
+        "'{}' is no name for a node. One starts with a letter or digit, and may have '.', '-', '_' "
+        "and ranges such as [001-128].",
+        pattern));
+  }
+  if (names.size() == most_hosts)
+    throw InputError(fmt::format("that is more than {} nodes", most_hosts));
+  names.push_back(pattern);
+}
+
+std::string as_ranges(const Strings& numbers) {
+  Strings ranges;
+  for (auto first = numbers.begin(); first != numbers.end();) {
+    auto last = std::adjacent_find(first, numbers.end(), [&](const auto& one, const auto& next) {
+      return fmt::format("{:0{}}", std::stoi(one) + 1, first->size()) != next;
+    });
+    if (last == numbers.end()) --last;
+    ranges.push_back(first == last ? *first : *first + "-" + *last);
+    first = last + 1;
+  }
+  return numbers.size() == 1 ? numbers[0] : "[" + join(ranges, ",") + "]";
+}
+
+}  // namespace
+
+Strings expand_hosts(std::string_view list) {
+  Strings patterns{""};
+  bool in_range = false;
+  for (const char letter : list) {
+    if (letter == '[' || letter == ']') in_range = letter == '[';
+    if (letter == ',' && !in_range) {
+      patterns.emplace_back();
+    } else {
+      patterns.back() += letter;
+    }
+  }
+  Strings names;
+  for (const auto& pattern : patterns) expand(trim(pattern), names);
+  return names;
+}
+
+std::string fold_hosts(const Strings& names) {
+  struct Family {
+    std::string prefix;
+    Strings numbers;
+  };
+  static const RE2 numbered(R"((.*?)(\d{1,9}))");
+  std::vector<Family> families;
+  for (const auto& name : names) {
+    std::string prefix;
+    std::string number;
+    if (!RE2::FullMatch(name, numbered, &prefix, &number)) {
+      families.push_back({name});
+      continue;
+    }
+    auto family = std::ranges::find_if(families, [&](const Family& each) {
+      return each.prefix == prefix && !each.numbers.empty();
+    });
+    if (family == families.end()) family = families.insert(family, {prefix});
+    family->numbers.push_back(number);
+  }
+  Strings folded;
+  for (const auto& [prefix, numbers] : families)
+    folded.push_back(numbers.empty() ? prefix : prefix + as_ranges(numbers));
+  return join(folded, ",");
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "framework/support/text.h"
+
+namespace gdrlab {
+
+/// The names in a list such as "dgx[001-004,017],login". Throws InputError unless each is a host's
+/// name, which no shell, option parser or scheduler can take for anything else.
+Strings expand_hosts(std::string_view list);
+
+/// The reverse, in the order of each prefix's first use.
+std::string fold_hosts(const Strings& names);
+
+}  // namespace gdrlab

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "framework/fleet/examination.h"
+
+namespace gdrlab {
+
+/// How the nodes differ, then each group of like nodes with its findings, then the pairs.
+std::string describe(const FleetReport& report);
+
+/// A line for each set of nodes that stand alike.
+std::string describe_standings(const Fleet& fleet, const Strings& names);
+
+}  // namespace gdrlab
