@@ -58,12 +58,17 @@ endfunction()
 
 add_subdirectory(framework)
 add_subdirectory(backends/vm)
+add_subdirectory(backends/hardware)
 add_subdirectory(fixtures)
 add_subdirectory(suites)
 
 add_executable(gdrlab main.cpp)
-target_link_libraries(gdrlab PRIVATE gdrlab-framework gdrlab-vm gdrlab-suites)
+target_link_libraries(gdrlab PRIVATE gdrlab-framework gdrlab-hardware gdrlab-vm gdrlab-suites)
 add_dependencies(gdrlab node-helpers)
+
+add_executable(gdrlab-node main_node.cpp)
+target_link_libraries(gdrlab-node PRIVATE gdrlab-framework gdrlab-hardware gdrlab-suites)
+add_dependencies(gdrlab-node gdrlab-probe)
 
 if(BUILD_TESTING)
   gtest_discover_tests(gdrlab TEST_PREFIX scenario.

@@ -43,6 +43,18 @@ install_missing() {
     fi
 }
 
+# Leaves it in build/sshd. Installing it would start a server on this machine.
+unpack_sshd() {
+    [[ ! -x build/sshd/usr/sbin/sshd ]] || return 0
+    mkdir -p build/sshd
+    (
+        cd build/sshd
+        apt-get download -qq openssh-server 2>/dev/null ||
+            { as_root apt-get update -qq && apt-get download -qq openssh-server; }
+        dpkg-deb --extract openssh-server_*.deb .
+    ) || fail "apt could not fetch openssh-server"
+}
+
 # Usage: configure [CMAKE_OPTION...]. A build tree that exists keeps its generator.
 configure() {
     CMAKE_GENERATOR=Ninja cmake -S . -B build --log-level=WARNING "$@"

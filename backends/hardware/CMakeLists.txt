@@ -1,0 +1,40 @@
+add_library(gdrlab-hardware STATIC
+  hardware_backend.cpp
+  hardware_testbed.cpp
+  inventory/hooks.cpp
+  inventory/inventory.cpp
+  inventory/secrets.cpp
+  ledger.cpp
+  node/discovery.cpp
+  node/node_lock.cpp
+  node/open_node.cpp
+  node/remote_node.cpp
+  node/site_packages.cpp
+  site.cpp
+  tenancy.cpp
+  transport/local.cpp
+  transport/remote_shell.cpp
+  transport/slurm.cpp
+  transport/ssh.cpp)
+target_link_libraries(gdrlab-hardware PUBLIC gdrlab-framework)
+
+if(BUILD_TESTING)
+  add_executable(hardware-tests
+    tests/inventory_test.cpp
+    tests/mock_site.cpp
+    tests/packages_test.cpp
+    tests/safety_test.cpp
+    tests/transport_test.cpp)
+  gdrlab_test_program(hardware-tests gdrlab-hardware nlohmann_json::nlohmann_json)
+
+  add_executable(hardware-lab-tests EXCLUDE_FROM_ALL
+    ../vm/tests/guest/lab.cpp
+    tests/lab/vm_site.cpp
+    tests/lab/vm_site_test.cpp)
+  gdrlab_test_program(hardware-lab-tests gdrlab-vm gdrlab-suites)
+
+  target_compile_definitions(hardware-tests PRIVATE
+    GDRLAB_MOCK_MACHINE="${CMAKE_CURRENT_SOURCE_DIR}/tests/mock/machine"
+    GDRLAB_SSHD="${PROJECT_BINARY_DIR}/sshd/usr/sbin/sshd")
+  gtest_discover_tests(hardware-tests NO_PRETTY_VALUES PROPERTIES LABELS unit)
+endif()

@@ -1,0 +1,236 @@
+#include "backends/hardware/hardware_testbed.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backends/hardware/tenancy.h"
+#include "framework/datapath/counters.h"
+#include "framework/scenario/scenario.h"
+#include "framework/support/parallel.h"
+
+namespace gdrlab::hardware {
+namespace {
+
+/// A fleet's nodes are much alike, so there is little to gain from asking them all.
+constexpr std::size_t most_tried = 8;
+
+/// What one node of a testbed must have and allow.
+struct Part {
+  const NodeRequest& request;
+  Capabilities traits;
+  Capabilities permissions;
+  bool needs_adapter = false;
+};
+
+Part part_of(const TestbedRequest& request, std::size_t index) {
+  Part part{.request = request.nodes[index], .needs_adapter = request.nodes.size() > 1};
+  for (const Capability need : request.needs) {
+    if (need == Capability::two_nodes || need == Capability::peer_counters) continue;
+    if (discoverable().contains(need)) {
+      if (index == 0 || need != Capability::nvswitch) part.traits.insert(need);
+    } else if ((need == Capability::changes_peer) == (index > 0)) {
+      part.permissions.insert(need);
+    }
+  }
+  return part;
+}
+
+std::string lacking(const Capabilities& needed, const Capabilities& had) {
+  Strings names;
+  for (const Capability need : needed) {
+    if (!had.contains(need)) names.push_back(name_of(need));
+  }
+  return join(names, ", ");
+}
+
+struct Tenant {
+  fs::path log_folder;
+  std::unique_ptr<Tenancy> tenancy;
+  Capabilities capabilities;
+  bool is_changed = false;
+
+  [[nodiscard]] const std::string& name() const { return tenancy->remote().entry().name; }
+  [[nodiscard]] bool holds(const SetupStep& step) const {
+    return step.holds && step.holds(tenancy->remote(), capabilities);
+  }
+};
+
+Tenant admit(Site& site, const NodeEntry& entry, const Part& part, Capabilities permissions) {
+  Tenant tenant{part.request.log_folder, std::make_unique<Tenancy>(site, entry, permissions)};
+  const Facts& facts = tenant.tenancy->facts();
+  tenant.capabilities = capabilities_in(facts);
+  if ((part.needs_adapter || part.traits.contains(Capability::real_nic)) &&
+      !has_rdma_adapter(facts))
+    throw Unmet(entry.name + " has no RDMA adapter");
+  if (const std::string names = lacking(part.traits, tenant.capabilities); !names.empty())
+    throw Unmet(fmt::format("it requires what {} lacks: {}", entry.name, names));
+
+  tenant.is_changed = !part.permissions.empty();
+  for (const auto& step : part.request.setup) {
+    if (tenant.holds(step)) continue;
+    if (permissions.empty() || !lacking(step.needs, permissions).empty()) {
+      throw Unmet(fmt::format("'{}' does not hold on {}, and the inventory does not allow it there",
+                              step.description, entry.name));
+    }
+    tenant.is_changed = true;
+  }
+  if (tenant.is_changed) tenant.capabilities.merge(permissions);
+  return tenant;
+}
+
+class HardwareTestbed : public Testbed {
+ public:
+  HardwareTestbed(Site& site, const TestbedRequest& request) : site_(site) {
+    for (std::size_t i = 0; i < request.nodes.size(); ++i) tenants_.push_back(find(request, i));
+  }
+
+  void set_up(const TestbedRequest& request, const PackageSources& sources) {
+    in_parallel(tenants_.size(), site_.dry ? 1 : tenants_.size(), [&](std::size_t i) {
+      const Tenant& tenant = tenants_[i];
+      if (!tenant.is_changed) return;
+      tenant.tenancy->open(
+          request.nodes[i].origin == Origin::candidate ? sources : PackageSources{sources.named});
+      for (const auto& step : request.nodes[i].setup) {
+        if (!tenant.holds(step)) step.apply(tenant.tenancy->node());
+      }
+    });
+
+    const bool counted = std::ranges::all_of(
+        tenants_, [](const Tenant& each) { return has_peer_counters(each.tenancy->remote()); });
+    if (counted) tenants_[0].capabilities.insert(Capability::peer_counters);
+    if (!counted && request.needs.contains(Capability::peer_counters) && !site_.dry)
+      throw Unmet("it requires peer-counters, which the nodes' OFED does not show");
+  }
+
+  Node& node(std::size_t index) override { return tenants_.at(index).tenancy->node(); }
+
+  [[nodiscard]] std::set<std::string> stand_ins() const override {
+    const auto emulated = [](const Tenant& each) { return is_emulated(each.tenancy->facts()); };
+    if (std::ranges::none_of(tenants_, emulated)) return {};
+    std::set<std::string> used{"cuda", "gpu", "nic"};
+    for (const auto& tenant : tenants_) {
+      try {
+        for (const auto& name :
+             words(tenant.tenancy->remote().run({{"dpkg-query", "-W", "-f", "${Stand-In} "}}).out))
+          used.insert(name);
+      } catch (const std::exception&) {  // Reading its logs comes next, and tells of that.
+      }
+    }
+    return used;
+  }
+
+  [[nodiscard]] std::set<PackageRecord> packages() const override {
+    std::set<PackageRecord> all;
+    for (const auto& tenant : tenants_) {
+      if (const OpenNode* open = tenant.tenancy->opened())
+        all.insert(open->handed().begin(), open->handed().end());
+    }
+    return all;
+  }
+
+  int shell() override { return tenants_[0].tenancy->remote().shell().interact(); }
+
+  [[nodiscard]] std::vector<RealNode> real_nodes() const override {
+    std::vector<RealNode> nodes;
+    for (const auto& tenant : tenants_)
+      nodes.push_back({tenant.name(), site_.expected_machine(tenant.name()), tenant.capabilities});
+    return nodes;
+  }
+
+  void give_back() override {
+    Strings problems(tenants_.size());
+    in_parallel(tenants_.size(), site_.dry ? 1 : tenants_.size(), [&](std::size_t i) {
+      Tenancy& tenancy = *tenants_[i].tenancy;
+      try {
+        tenancy.give_back();
+      } catch (const std::exception& error) {
+        problems[i] = error.what();
+      }
+      if (const std::string console = tenancy.remote().console(); !console.empty())
+        write_file(tenants_[i].log_folder / "console.log", console);
+    });
+    std::erase(problems, "");
+    if (!problems.empty()) throw TestbedError(join(problems, "\n"));
+  }
+
+ private:
+  /// Those that the inventory lets play the part. A peer is best one that needs no restoring.
+  [[nodiscard]] std::vector<const NodeEntry*> eligible(const TestbedRequest& request,
+                                                       std::size_t index) const {
+    const Part part = part_of(request, index);
+    std::vector<const NodeEntry*> entries;
+    std::string objection = "it needs a second node";
+    for (const auto& entry : site_.inventory.nodes) {
+      if (index == 0 ? !request.node.empty() && entry.name != request.node
+                     : entry.name == tenants_[0].name())
+        continue;
+      if (const std::string names = lacking(part.permissions, entry.permissions(request.scenario));
+          !names.empty()) {
+        objection = fmt::format("it requires what the inventory does not allow it on {}: {}",
+                                request.node.empty() || index > 0 ? "any node" : entry.name, names);
+      } else if (index == 0 && request.machine != usual_machine &&
+                 request.machine != entry.machine) {
+        objection = "it needs a node that the inventory calls a " + request.machine;
+      } else {
+        entries.push_back(&entry);
+      }
+    }
+    if (entries.empty()) throw Unmet(objection);
+    if (index > 0)
+      std::ranges::stable_partition(entries, [&](const NodeEntry* entry) {
+        return entry->permissions(request.scenario).empty();
+      });
+    return entries;
+  }
+
+  Tenant find(const TestbedRequest& request, std::size_t index) {
+    Strings unfit;
+    Strings unavailable;
+    std::map<bool, std::size_t> tried;  // By whether they are read-only.
+    for (const NodeEntry* entry : eligible(request, index)) {
+      const Capabilities permissions = entry->permissions(request.scenario);
+      if (++tried[permissions.empty()] > most_tried) continue;
+      try {
+        Tenant tenant = admit(site_, *entry, part_of(request, index), permissions);
+        for (const auto& reason : unavailable) site_.progress.say("Passed over: " + reason);
+        return tenant;
+      } catch (const Unmet& unmet) {
+        unfit.emplace_back(unmet.what());
+      } catch (const TestbedError& error) {
+        unavailable.emplace_back(error.what());
+      }
+    }
+    if (!unavailable.empty()) throw TestbedError(join(concatenated(unavailable, unfit), "\n"));
+    throw Unmet(join(unfit, "\n"));
+  }
+
+  Site& site_;
+  std::vector<Tenant> tenants_;
+};
+
+}  // namespace
+
+const Capabilities& discoverable() {
+  using enum Capability;
+  static const Capabilities all{two_nodes, nvswitch, real_gpu, peer_counters, real_nic, infiniband};
+  return all;
+}
+
+std::unique_ptr<Testbed> assemble(Site& site, const TestbedRequest& request,
+                                  const PackageSources& sources) {
+  auto testbed = std::make_unique<HardwareTestbed>(site, request);
+  try {
+    testbed->set_up(request, sources);
+  } catch (const std::exception& problem) {
+    try {
+      testbed->give_back();
+    } catch (const TestbedError& error) {
+      throw TestbedError(fmt::format("{}\nAfterwards, {}", problem.what(), error.what()));
+    }
+    throw;
+  }
+  return testbed;
+}
+
+}  // namespace gdrlab::hardware

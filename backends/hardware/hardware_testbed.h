@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backends/hardware/node/site_packages.h"
+#include "backends/hardware/site.h"
+
+namespace gdrlab::hardware {
+
+/// Finds nodes that suit the request, and sets them up. Throws Unmet if none suits, and
+/// TestbedError if one might have but was not to be had. No node is changed before all are found.
+std::unique_ptr<Testbed> assemble(Site& site, const TestbedRequest& request,
+                                  const PackageSources& sources);
+
+/// Those that only a look at a node can tell.
+const Capabilities& discoverable();
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,109 @@
+#include "backends/hardware/node/discovery.h"
+
+#include <algorithm>
+
+#include "framework/diagnosis/stack.h"
+#include "framework/diagnosis/topology.h"
+#include "framework/node/operations.h"
+
+namespace gdrlab::hardware {
+namespace {
+
+bool surely(const std::function<bool()>& holds) {
+  try {
+    return holds();
+  } catch (const UnknownFact&) {
+    return false;
+  }
+}
+
+bool is_on_the_bus(const Nic& nic) { return nic.function != nullptr && nic.device != nullptr; }
+
+bool is_infiniband(const Nic& nic) {
+  return nic.device != nullptr && std::ranges::any_of(nic.device->ports, &RdmaPort::infiniband);
+}
+
+}  // namespace
+
+Facts hardware_facts(Node& node) {
+  return facts_of(
+      survey_remote_node(node, 1min, {"system", "pci", "nvlink_bridges", "rdma", "loaded", "smi"}));
+}
+
+// RoCE names its interface beside each GID, and IPoIB's is under the PCI function.
+Addresses rdma_addresses(Node& node) {
+  constexpr auto script = R"sh(
+for device in /sys/class/infiniband/*; do
+    for link in $(cat "$device"/ports/*/gid_attrs/ndevs/? 2>/dev/null | uniq; ls "$device/device/net" 2>/dev/null); do
+        ip -oneline address show dev "$link" scope global | sed -n "s|.* inet6\? \([^/ ]*\).*|${device##*/} \1|p"
+    done
+done)sh";
+  Addresses addresses;
+  for (const auto& line :
+       lines(check_fixture(node, "list the RDMA addresses", {{"sh", "-c", script}}))) {
+    const Strings fields = words(line);
+    addresses.emplace(fields.at(0), fields.at(1));
+  }
+  return addresses;
+}
+
+// nvidia-smi sees into containers, but is not run where it would load the driver. /proc serves when
+// a broken driver has silenced it.
+Strings gpu_processes(Node& node) {
+  constexpr auto script = R"sh(
+if [ -e /proc/driver/nvidia/version ] || ! grep -qs /nvidia "/lib/modules/$(uname -r)/modules.dep"; then
+    timeout -s KILL 20 nvidia-smi --query-compute-apps=pid,process_name --format=csv,noheader | sed -n 's/^\([0-9]*\), /\1 /p'
+fi
+find /proc/[0-9]*/fd -lname /dev/nvidia-uvm -o -lname /dev/gdrlab-gpu | cut -d/ -f3 | uniq | while read -r pid; do
+    read -r name <"/proc/$pid/comm" || continue
+    case $name in nv-hostengine | nvidia-persiste | dcgm-exporter) ;; *) echo "$pid $name" ;; esac
+done)sh";
+  std::map<std::string, std::string> by_id;
+  for (const auto& line :
+       lines(check_fixture(node, "list the GPU processes", {{"sh", "-c", script}})))
+    by_id.emplace(words(line).at(0), line);
+  Strings found;
+  for (const auto& each : by_id) found.push_back(each.second);
+  return found;
+}
+
+bool is_emulated(const Facts& facts) {
+  return surely([&] { return gpus_are_emulated(facts); });
+}
+
+Capabilities capabilities_in(const Facts& facts) {
+  Capabilities found;
+  const auto has = [&](Capability capability, const std::function<bool()>& holds) {
+    if (surely(holds)) found.insert(capability);
+  };
+  has(Capability::nvswitch, [&] { return !nvswitches_of(facts).empty(); });
+  if (is_emulated(facts)) return found;
+  has(Capability::real_gpu, [&] { return !gpus_of(facts).empty(); });
+  has(Capability::real_gpu, [&] { return !facts.smi->gpus.empty(); });
+  has(Capability::real_nic, [&] { return std::ranges::any_of(nics_of(facts), is_on_the_bus); });
+  has(Capability::infiniband, [&] { return std::ranges::any_of(nics_of(facts), is_infiniband); });
+  return found;
+}
+
+bool has_rdma_adapter(const Facts& facts) {
+  return surely([&] { return !nics_of(facts).empty(); });
+}
+
+std::vector<Rail> rails_in(const Facts& facts, const Addresses& addresses) {
+  if (!surely([&] { return std::ranges::any_of(nics_of(facts), is_on_the_bus); })) return {};
+  const std::vector<Nic> nics = nics_of(facts);
+  std::map<std::string, int> uses;
+  std::vector<Rail> rails;
+  for (const auto& gpu : gpus_of(facts)) {
+    const Nic nic = std::ranges::min(nearest_nics(nics, gpu), {}, [&](const Nic& each) {
+      return std::pair(uses[each.name], !addresses.contains(each.name));
+    });
+    ++uses[nic.name];
+    const auto address = addresses.find(nic.name);
+    rails.push_back({static_cast<int>(rails.size()), nic.name,
+                     address != addresses.end() ? address->second : ""});
+  }
+  return rails;
+}
+
+}  // namespace gdrlab::hardware

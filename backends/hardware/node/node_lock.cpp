@@ -1,0 +1,40 @@
+#include "backends/hardware/node/node_lock.h"
+
+#include <re2/re2.h>
+
+#include "framework/support/interrupt.h"
+
+namespace gdrlab::hardware {
+namespace {
+
+// Any user can lock a folder. The wait is for a holder that has yet to notice its owner's death.
+constexpr auto hold = R"(
+mkdir -p /run/lock/gdrlab && exec 9</run/lock/gdrlab || exit
+flock --wait 5 9 || { echo taken; exit; }
+while echo "held by $$"; do sleep 2 9<&- >/dev/null 2>&1; done)";
+
+}  // namespace
+
+NodeLock::NodeLock(RemoteShell& shell, const std::string& node)
+    : shell_(shell), boot_id_(shell.boot_id()), holder_(shell.without_end({"sh", "-c", hold})) {
+  const auto is_held = [this] {
+    return RE2::PartialMatch(holder_.output(), R"(held by (\d+)\n)", &process_);
+  };
+  if (holder_.await(is_held, 2min)) return;
+  if (contains(holder_.output(), "taken\n")) throw TestbedError(node + " is leased to another run");
+  const auto ended = holder_.result();
+  throw TestbedError("cannot lease " + node + ": " +
+                     (ended ? printable(ended->err) : "no answer came"));
+}
+
+NodeLock::~NodeLock() {
+  try {
+    const Uninterrupted to_the_end;
+    // Once the holder has ended, its id may be anyone's.
+    if (!holder_.result() && shell_.boot_id() == boot_id_)
+      shell_.run({{"sh", "-c", R"(kill "$0")", process_}, 10s});
+  } catch (...) {  // It lapses by itself.
+  }
+}
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backends/hardware/transport/remote_shell.h"
+#include "framework/support/background.h"
+
+namespace gdrlab::hardware {
+
+/// A lock on the node itself, which keeps out runs from other machines. Its holder there writes to
+/// this process now and then, and so ends when this process or the connection does.
+class NodeLock {
+ public:
+  /// Throws TestbedError if it is held.
+  NodeLock(RemoteShell& shell, const std::string& node);
+  NodeLock(const NodeLock&) = delete;
+  NodeLock& operator=(const NodeLock&) = delete;
+  ~NodeLock();
+
+ private:
+  RemoteShell& shell_;
+  std::string boot_id_;
+  Background holder_;
+  std::string process_;
+};
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "backends/hardware/node/remote_node.h"
+#include "backends/hardware/node/site_packages.h"
+#include "framework/node/forwarding_node.h"
+#include "framework/support/progress.h"
+
+namespace gdrlab::hardware {
+
+/// A real node that may be changed, and can be restored. It is marked as changed from the start,
+/// with a file that only a restore takes away.
+class OpenNode : public ForwardingNode {
+ public:
+  static constexpr auto mark = "/var/lib/gdrlab/changed";
+
+  /// Commands go to `front`, which is the remote node or a dry view of it.
+  OpenNode(Node& front, RemoteNode& remote, PackageSources sources, Progress& progress,
+           std::function<void()> after_boot);
+
+  void offer(const Strings& packages, bool with_recommends) override;
+  AptArguments provide(const Strings& packages, bool with_recommends) override;
+  Provisioner& provisioner() override;
+  void reboot() override;
+  void cut_power() override;
+
+  [[nodiscard]] const std::set<PackageRecord>& handed() const { return packages_.handed(); }
+
+  /// Call this before any other change.
+  void begin();
+
+  /// Throws unless the node is seen to be as it was.
+  void restore();
+
+ private:
+  CommandResult run_hook(const Command& command);
+  void call(const std::string& name, const Strings& hook);
+  void across_boot(const std::function<void()>& trigger);
+  void settle();
+  void check_restored();
+
+  RemoteNode& remote_;
+  const NodeEntry& entry_;
+  Progress& progress_;
+  std::function<void()> after_boot_;
+  Facts facts_;
+  SitePackages::Versions image_;
+  SitePackages packages_;
+  std::optional<HookProvisioner> provisioner_;
+};
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,146 @@
+#include "backends/hardware/node/remote_node.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "framework/diagnosis/kernel_log.h"
+#include "framework/node/operations.h"
+#include "framework/support/interrupt.h"
+
+namespace gdrlab::hardware {
+
+RemoteNode::RemoteNode(const NodeEntry& entry, std::unique_ptr<Transport> transport)
+    : entry_(entry), shell_(entry.name, std::move(transport), entry.sudo) {}
+
+std::string RemoteNode::fabric_address() const {
+  if (address_.empty()) throw NoFabric(entry_.name + " has no RDMA adapter with an IP address");
+  return address_;
+}
+
+CommandResult RemoteNode::run(const Command& command) {
+  if (down_) throw NodeDown(*down_, console());
+  CommandResult result;
+  try {
+    result = shell_.run(command);
+  } catch (const ConnectionLost& lost) {
+    // Only the console tells a panic from a fault in the network.
+    if (!kernel_traces(console()).empty())
+      give_up(lost.what() + std::string(", after a kernel trace"));
+    throw NodeLost(lost.what());
+  }
+  if (const std::string before = std::exchange(boot_id_, shell_.boot_id());
+      !before.empty() && before != boot_id_)
+    give_up(entry_.name + " rebooted unasked");
+  if (!result.ok() && contains(result.err, "No space left on device"))
+    throw TestbedError(
+        fmt::format("a disk of {} is full: {}", entry_.name, describe_failure(command, result)));
+  return result;
+}
+
+void RemoteNode::put(const std::string& path, std::string_view contents) {
+  put_by_command(*this, path, contents);
+}
+
+std::string RemoteNode::get(const std::string& path) { return get_by_command(*this, path); }
+
+void RemoteNode::refuse() const {
+  throw Unmet("the inventory does not open " + entry_.name + " to this scenario");
+}
+
+void RemoteNode::offer(const Strings& /*packages*/, bool /*with_recommends*/) { refuse(); }
+void RemoteNode::reboot() { refuse(); }
+void RemoteNode::cut_power() { refuse(); }
+
+std::string RemoteNode::console() {
+  return console_ ? entry_.hooks.secrets.hidden_in(console_->output()) : "";
+}
+
+void RemoteNode::watch_console() {
+  if (!entry_.hooks.console.empty())
+    console_.emplace(entry_.hooks.prepared({entry_.hooks.console}));
+}
+
+void RemoteNode::start_logs() {
+  const Strings said =
+      lines(check_fixture(*this, "read the clock", {{"sh", "-c", "date +%s; dmesg | tail -n 1"}}));
+  lent_at_ = said.at(0);
+  last_foreign_line_ = said.size() > 1 ? said[1] + "\n" : "";
+}
+
+Logs RemoteNode::logs() {
+  std::string kernel = check_fixture(*this, "read the kernel log of " + entry_.name, {{"dmesg"}});
+  if (const auto at = kernel.rfind(last_foreign_line_);
+      !last_foreign_line_.empty() && at != std::string::npos)
+    kernel.erase(0, at + last_foreign_line_.size());
+  const auto journal = run({{"journalctl", "--no-pager", "--merge", "--output=short-monotonic",
+                             "--since=@" + lent_at_}});
+  return {std::move(kernel), journal.out + journal.err};
+}
+
+Facts RemoteNode::discover() {
+  Facts facts = hardware_facts(*this);
+  const Addresses addresses = rdma_addresses(*this);
+  std::vector<Rail> found = rails_in(facts, addresses);
+  if (!entry_.rails.empty() && !found.empty()) {
+    for (const auto& nic : entry_.rails) {
+      if (rails_.empty() && std::ranges::count(found, nic, &Rail::nic) == 0)
+        throw TestbedError(fmt::format("the inventory names the rail {}, which serves no GPU of {}",
+                                       nic, entry_.name));
+    }
+    std::erase_if(found, [&](const Rail& rail) { return !includes(entry_.rails, rail.nic); });
+  }
+
+  const auto has_address = [](const Rail& rail) { return !rail.address.empty(); };
+  if (std::ranges::count_if(found, has_address) >= std::ranges::count_if(rails_, has_address))
+    rails_ = found;
+  if (const auto first = std::ranges::find_if(rails_, has_address); first != rails_.end()) {
+    address_ = first->address;
+  } else if (rails_.empty() && !addresses.empty()) {
+    address_ = addresses.begin()->second;
+  }
+  return facts;
+}
+
+std::optional<std::string> RemoteNode::unless_booted() {
+  // A failed unit is for the scenario to judge.
+  constexpr auto settle = R"(
+[ -d /run/systemd/system ] || exit 0
+case $(systemctl is-system-running --wait) in running | degraded) udevadm settle; exit 0 ;; esac
+exit 1)";
+  std::string obstacle;
+  for (const Stopwatch watch; watch.elapsed() < entry_.boot_time; std::this_thread::sleep_for(1s)) {
+    throw_if_interrupted();
+    try {
+      shell_.hang_up();
+      shell_.run({{"true"}});
+      obstacle = "it still has its old boot id";
+      if (shell_.boot_id() == boot_id_) continue;
+      obstacle = "systemd has not finished starting it";
+      if (!shell_.run({{"sh", "-c", settle}, entry_.boot_time}).ok()) continue;
+      boot_id_ = shell_.boot_id();
+      down_.reset();
+      last_foreign_line_.clear();
+      return std::nullopt;
+    } catch (const TestbedError& error) {
+      obstacle = error.what();
+    }
+  }
+  return obstacle;
+}
+
+void RemoteNode::note_boot() {
+  try {
+    shell_.run({{"true"}});
+    boot_id_ = shell_.boot_id();
+  } catch (const TestbedError&) {
+  }
+}
+
+void RemoteNode::give_up(const std::string& reason) {
+  down_ = reason;
+  throw NodeDown(reason, console());
+}
+
+}  // namespace gdrlab::hardware

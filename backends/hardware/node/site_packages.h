@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "framework/candidate/candidate.h"
+
+namespace gdrlab::hardware {
+
+/// Where a real node's packages come from, besides its own sources.
+struct PackageSources {
+  std::map<std::string, std::string> named;  ///< The inventory's, by the name of the source.
+  Strings staging;                           ///< These and the candidates are preferred to all.
+  Candidates candidates;
+};
+
+/// Points a real node's apt at the packages that a step asks for. apt then fetches them itself.
+class SitePackages {
+ public:
+  using Versions = std::map<std::string, std::string>;
+
+  struct NodeTraits {
+    Versions image;  ///< What it had before any change.
+    bool takes_stand_ins = false;
+    bool has_nvswitch = false;
+  };
+
+  SitePackages(Node& node, PackageSources sources, NodeTraits traits);
+
+  /// As Node::provide(). Throws Unmet for what no source has, and for stand-ins on a real GPU.
+  AptArguments provide(const Strings& packages, bool with_recommends);
+
+  /// What it has been pointed at, and the image's copies of the candidates.
+  [[nodiscard]] const std::set<PackageRecord>& handed() const { return handed_; }
+
+  /// After the node's files have been replaced.
+  void forget_sources() { enabled_.reset(); }
+
+ private:
+  using Pins = std::map<std::string, std::string>;
+
+  [[nodiscard]] Strings sources_for(const std::string& source) const;
+  void enable(const Strings& sources);
+  void copy_candidates();
+  Pins pins_for(const std::string& source, Strings& names);
+  Versions offered_by(const Strings& sources);
+  Versions rehearse(const AptArguments& arguments, bool everything, bool with_recommends);
+  void add_matching(const Strings& names, const Versions& changes, AptArguments& arguments);
+  void add_same_version_candidates(AptArguments& arguments);
+
+  Node& node_;
+  PackageSources sources_;
+  NodeTraits traits_;
+  std::optional<Strings> enabled_;
+  std::set<PackageRecord> handed_;
+};
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,62 @@
+#include "backends/hardware/site.h"
+
+#include "backends/hardware/tenancy.h"
+#include "framework/node/operations.h"
+
+namespace gdrlab::hardware {
+
+Site::Site(Inventory its_inventory, Progress& its_progress, bool is_dry)
+    : inventory(std::move(its_inventory)),
+      ledger(inventory.state.empty() ? std::nullopt : std::optional<Ledger>(inventory.state)),
+      progress(its_progress),
+      dry(is_dry) {}
+
+Strings Site::names() const {
+  Strings all;
+  for (const auto& node : inventory.nodes) all.push_back(node.name);
+  return all;
+}
+
+std::string Site::expected_machine(const std::string& name) const {
+  return inventory.entry(name).machine;
+}
+
+void Site::visit(const std::string& name, const std::function<void(Node&)>& work) {
+  const NodeEntry& entry = inventory.entry(name);
+  RemoteNode node(entry, scheduled_way(entry));
+  work(node);
+}
+
+void Site::occupy(const std::string& name, const std::function<void(Node&)>& work) {
+  Tenancy tenancy(*this, inventory.entry(name), {});
+  work(tenancy.node());
+}
+
+void Site::drain(const std::string& name, const std::string& reason) {
+  drain_in_slurm(name, reason);
+}
+
+Standing Site::standing(const std::string& name) const {
+  Standing standing{inventory.entry(name).open};
+  if (ledger) standing.leased = ledger->is_leased(name);
+  if (ledger && !standing.leased) standing.quarantine = ledger->quarantine(name);
+  return standing;
+}
+
+void Site::clear(const std::string& name) {
+  if (!ledger) return;
+  const FileLock lease = ledger->lease(name);
+  RemoteNode node(inventory.entry(name), direct_way(inventory.entry(name)));
+  check_fixture(node, "clear " + name, {{"rm", "-f", OpenNode::mark}});
+  ledger->clear(name);
+}
+
+std::unique_ptr<Transport> Site::scheduled_way(const NodeEntry& node) const {
+  return inventory.slurm ? slurm_transport(node.name, *inventory.slurm) : direct_way(node);
+}
+
+std::unique_ptr<Transport> Site::direct_way(const NodeEntry& node) const {
+  return node.host.empty() ? local_transport() : ssh_transport(node.host, inventory.ssh);
+}
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <thread>
+
+#include "framework/run/loan.h"
+#include "framework/support/command.h"
+
+namespace gdrlab::hardware {
+
+/// Two guests that stand for a site's nodes. They are reached by their sshd, boot again when they
+/// reboot, and obey power and restore hooks. `node` has the base image and a repository with the
+/// driver and OFED. `peer` has the whole stack, and is Slurm's controller.
+class VmSite {
+ public:
+  VmSite();
+  VmSite(const VmSite&) = delete;
+  VmSite& operator=(const VmSite&) = delete;
+  ~VmSite();
+
+  /// Runs gdrlab with an inventory that opens `node` to everything. `more` is YAML for its top.
+  CommandResult gdrlab(const Strings& arguments, const std::string& more = "",
+                       const std::string& user = "lab") const;
+
+  std::string as_root(const std::string& node, const std::string& script) const;
+
+  fs::path operator/(const fs::path& name) const { return home_ / name; }
+
+ private:
+  class Lender;
+
+  void install(const std::string& name, Node& guest) const;
+  void keep(const std::string& name, Node& guest, const std::stop_token& stop) const;
+
+  TempDir home_;
+  std::unique_ptr<Lender> lender_;
+  ScenarioResult record_;
+  std::optional<Loan> loan_;
+  std::vector<std::jthread> keepers_;
+};
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,98 @@
+// With the real apt and dpkg of a mock node.
+
+#include "framework/tests/packages.h"
+
+#include "backends/hardware/tests/mock_site.h"
+#include "framework/support/digest.h"
+
+namespace gdrlab::hardware {
+namespace {
+
+using namespace testing;
+using enum Verdict;
+
+class SitePackages : public Test {
+ protected:
+  SitePackages() {
+    for (const auto* version : {"1", "2"}) {
+      make_deb(site / "archive", "lib", version, "Architecture: all", version);
+      make_deb(site / "archive", "tool", version,
+               fmt::format("Architecture: all\nDepends: lib (= {})", version), version);
+    }
+    write_file(site / "n1/root/apt/sources.list", repository("archive"));
+    site.set_inventory(open_n1);
+    check_on_host("install the first version",
+                  {{"ssh", "-F", site / "ssh_config", "n1",
+                    "PATH=$PATH:/usr/sbin; apt-get update && apt-get install -y tool=1 lib=1"}});
+    site.save_image("n1");
+  }
+
+  /// Indexes the folder, and gives its line.
+  std::string repository(const std::string& name) {
+    std::string index;
+    for (const auto& file : list_folder(site / name)) {
+      if (file.extension() != ".deb") continue;
+      index += check_on_host("read a package", {{"dpkg-deb", "--field", file}});
+      index += fmt::format("Filename: ./{}\nSize: {}\nSHA256: {}\n\n", file.filename().string(),
+                           fs::file_size(file), sha256_of_file(file));
+    }
+    write_file(site / name / "Packages", index);
+    return fmt::format("deb [trusted=yes] file:{} ./", (site / name).string());
+  }
+
+  MockSite site;
+};
+
+TEST_F(SitePackages, AnUpgradeIsShownAndRolledBackToTheImage) {
+  EXPECT_THAT(site.run(R"(
+given: [install: [tool/previous]]
+when: [changes: mark, upgrade, changes: show, install: [tool/previous]]
+then: [changes: show])"),
+              has_verdict(passed));
+  const auto steps = site.results()["steps"];
+  EXPECT_EQ(steps[0]["outcome"], "cached");
+  EXPECT_EQ(steps[3]["message"], "lib: 1 -> 2\ntool: 1 -> 2");
+  EXPECT_EQ(steps[5]["message"], "nothing differs");
+}
+
+TEST_F(SitePackages, ARollbackThatCannotBeHadIsNoPass) {
+  fs::remove(site / "archive/tool_1.deb");
+  repository("archive");
+  EXPECT_THAT(site.run("then: [upgrade, install: [tool/previous]]"),
+              has_verdict(skipped, "Version '1' for 'tool' was not found"));
+}
+
+TEST_F(SitePackages, AnUpgradeEndsAtTheCandidateEvenOfTheSameVersion) {
+  for (const auto* version : {"1", "1.5"}) {
+    const fs::path file =
+        make_deb(site / "upload", "tool", version, "Architecture: all\nDepends: lib", "new");
+    EXPECT_THAT(site.run("given: [install: [tool/previous]]\nwhen: [run: grep 1 /usr/share/tool, "
+                         "upgrade]\nthen: [run: grep new /usr/share/tool]",
+                         {"--package", file}),
+                has_verdict(passed));
+    EXPECT_EQ(site.results()["candidates"], Strings{"tool"});
+  }
+}
+
+TEST_F(SitePackages, VendorPackagesComeFromTheInventorysRepositoryOrNotAtAll) {
+  constexpr auto flow = "then: [install: [lib/vendor], run: grep vendor /usr/share/lib]";
+  EXPECT_THAT(site.run(flow), has_verdict(skipped, "the inventory names no repository as vendor"));
+  EXPECT_THAT(site.run("then: [install: [ofed]]"),
+              has_verdict(skipped, "Unable to locate package mlnx-ofed"));
+
+  make_deb(site / "vendor", "lib", "0.5", "Architecture: all", "vendor");
+  site.set_inventory(open_n1, "repositories: {vendor: '" + repository("vendor") + "'}");
+  EXPECT_THAT(site.run(flow), has_verdict(passed));
+}
+
+TEST_F(SitePackages, AStandInNeverReachesANodeThatIsNotKnownToBeEmulated) {
+  const fs::path file = make_deb(site / "vendor", "fake", "1", "Architecture: all\nStand-In: ofed");
+  EXPECT_THAT(site.run("then: [install: [fake]]", {"--package", file}),
+              has_verdict(skipped, "is one of gdrlab's stand-ins"));
+  site.set_inventory(open_n1, "repositories: {vendor: '" + repository("vendor") + "'}");
+  EXPECT_THAT(site.run("then: [fetch: [tool], run: apt-get install -y fake]"),
+              has_verdict(skipped, "a repository's fake is one of gdrlab's stand-ins"));
+}
+
+}  // namespace
+}  // namespace gdrlab::hardware

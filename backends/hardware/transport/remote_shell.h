@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backends/hardware/transport/transport.h"
+
+namespace gdrlab::hardware {
+
+/// Runs commands through a transport. A command travels on standard input, so no login shell reads
+/// it, and comes back between two marks, so a banner is not taken for its output, nor a dropped
+/// connection for its status.
+class RemoteShell {
+ public:
+  RemoteShell(std::string node, std::unique_ptr<Transport> transport, bool sudo);
+
+  /// As Node::run(). Throws ConnectionLost, or TestbedError if sudo refuses.
+  CommandResult run(const Command& command);
+
+  /// A command for this machine that runs the program on the node, with no time limit.
+  Command without_end(const Strings& argv);
+
+  /// A shell on this process's terminal. Returns its status.
+  int interact();
+
+  /// As of the last command that started.
+  [[nodiscard]] const std::string& boot_id() const { return boot_id_; }
+
+  void hang_up() { transport_->hang_up(); }
+
+ private:
+  Command enveloped(const Command& command, const std::string& mark);
+  Strings as_root(const Strings& argv) const;
+  void kill_group(const std::string& group) noexcept;
+
+  std::string node_;
+  std::unique_ptr<Transport> transport_;
+  bool sudo_;
+  std::string boot_id_;
+};
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backends/hardware/transport/transport.h"
+
+namespace gdrlab::hardware {
+
+/// Takes the whole node as a job, and reaches it with srun. The job ends with the transport, or
+/// with this process. Throws TestbedError if Slurm does not grant it in time.
+std::unique_ptr<Transport> slurm_transport(const std::string& node, const SlurmSettings& settings);
+
+/// Keeps other people's jobs off a node across its reboots, which would end an allocation.
+class Reservation {
+ public:
+  /// Throws TestbedError if the node is busy.
+  Reservation(std::string node, const SlurmSettings& settings);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation();
+
+  /// Slurm takes a node down for a reboot that it did not ask for. This undoes only that.
+  void resume_node() const;
+
+  static Strings command(const std::string& node, const SlurmSettings& settings);
+
+ private:
+  std::string node_;
+};
+
+/// A node that is drained already keeps its reason.
+void drain_in_slurm(const std::string& node, const std::string& reason);
+
+}  // namespace gdrlab::hardware

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/hardware/inventory/inventory.h"
+#include "framework/support/errors.h"
+
+namespace gdrlab::hardware {
+
+/// A node could not be reached, or no longer can.
+class ConnectionLost : public NodeLost {
+ public:
+  using NodeLost::NodeLost;
+};
+
+/// A way to start a program on a node, with its streams connected to this machine.
+class Transport {
+ public:
+  enum class Streams { pipes, terminal };
+
+  virtual ~Transport() = default;
+
+  /// The command to run here. Connects if need be, and throws ConnectionLost if it cannot.
+  virtual Strings reach(const Strings& argv, Streams streams) = 0;
+
+  /// The next call is to connect afresh.
+  virtual void hang_up() {}
+};
+
+std::unique_ptr<Transport> local_transport();
+
+/// OpenSSH, with one multiplexed connection.
+std::unique_ptr<Transport> ssh_transport(const std::string& destination,
+                                         const SshSettings& settings);
+
+}  // namespace gdrlab::hardware
