@@ -178,7 +178,7 @@ class HardwareTestbed : public Testbed {
     }
     if (entries.empty()) throw Unmet(objection);
     if (index > 0)
-      std::ranges::stable_partition(entries, [&](const NodeEntry* entry) {
+      std::stable_partition(entries.begin(), entries.end(), [&](const NodeEntry* entry) {
         return entry->permissions(request.scenario).empty();
       });
     return entries;

@@ -9,7 +9,7 @@
 namespace gdrlab {
 namespace {
 
-using Json = nlohmann::json;
+using nlohmann::json;
 
 template <typename Enum>
 Enum named(const std::string& name, Enum last, const std::string& what) {
@@ -21,13 +21,13 @@ Enum named(const std::string& name, Enum last, const std::string& what) {
   throw InputError(fmt::format("'{}' is no {}. Choose from: {}", name, what, join(names, ", ")));
 }
 
-Json list(const Json& object, const std::string& key) {
-  Json items = object.value(key, Json::array());
+json list(const json& object, const std::string& key) {
+  json items = object.value(key, json::array());
   if (!items.is_array()) throw InputError(fmt::format("'{}' must be a list", key));
   return items;
 }
 
-std::set<PackageRecord> packages_in(const Json& object) {
+std::set<PackageRecord> packages_in(const json& object) {
   std::set<PackageRecord> packages;
   for (const auto& package : list(object, "packages")) {
     packages.insert({package.at("name"), package.at("version"), package.value("sha256", "")});
@@ -35,7 +35,7 @@ std::set<PackageRecord> packages_in(const Json& object) {
   return packages;
 }
 
-ScenarioResult scenario_in(const Json& object) {
+ScenarioResult scenario_in(const json& object) {
   ScenarioResult result{.id = object.at("id"),
                         .verdict = named(object.at("verdict"), Verdict::error, "verdict"),
                         .message = object.value("message", ""),
@@ -53,8 +53,8 @@ RunResult run_in(const std::string& text) {
     if (depth > 32) throw InputError("it is nested too deeply");
     return true;
   };
-  const Json document = Json::parse(text, shallow);
-  if (!document.contains("scenarios") || !document.value("format", Json()).is_number()) {
+  const json document = json::parse(text, shallow);
+  if (!document.contains("scenarios") || !document.value("format", json()).is_number()) {
     throw InputError("it is not a results.json of `gdrlab run`");
   }
   if (document["format"] != 1) {
@@ -85,7 +85,7 @@ RunResult read_results(const fs::path& path) {
     problem = error.what();
   } catch (const fs::filesystem_error& error) {
     problem = error.code().message();
-  } catch (const Json::exception& error) {
+  } catch (const json::exception& error) {
     problem = error.what();
     problem.erase(0, problem.find("] ") + 2);  // The library's number for the error.
   }

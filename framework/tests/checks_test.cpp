@@ -8,7 +8,7 @@
 #include "framework/report/diagnosis.h"
 #include "framework/tests/surveyed_node.h"
 
-namespace gdrlab {
+namespace gdrlab::planted {
 namespace {
 
 using namespace testing;
@@ -700,4 +700,4 @@ TEST(Checks, NeverRuleOutAFaultWhicheverTopicIsUnknown) {
 }
 
 }  // namespace
-}  // namespace gdrlab
+}  // namespace gdrlab::planted

@@ -40,7 +40,7 @@ Step nvshmem_lacks(const Strings& causes) {
       });
 }
 
-const CppScenario nvshmem({
+const CppScenario nvshmem_prerequisites({
     .id = "apps/nvshmem-prerequisites",
     .summary = "Each of NVSHMEM's prerequisites is named when it is taken away",
     .given = steps::healthy_with({"mpi", "gdrdrv-dkms/vendor"}),

@@ -34,7 +34,7 @@ void the_cause_is_named(Stage& stage) {
   EXPECT_THAT(diagnose(stage.node).causes(), ElementsAre("peermem-not-loaded"));
 }
 
-const CppScenario scenario({
+const CppScenario no_peermem({
     .id = "datapath/no-peermem",
     .summary = "Without peermem, registering GPU memory fails with EFAULT",
     .tags = {"smoke"},

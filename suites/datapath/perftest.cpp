@@ -54,7 +54,7 @@ Step passes(const std::string& program) {
                        [program](Stage& stage) { runs_on_gpu_memory(stage, program); });
 }
 
-const CppScenario scenario({
+const CppScenario perftest({
     .id = "datapath/perftest",
     .summary = "perftest's own programs write and read GPU memory",
     .emulated = "The rates in perftest's output are an emulator's, and say nothing.",

@@ -64,7 +64,7 @@ void ofed_changes_no_result(Stage& stage) {
   *stage.remark = testing::PrintToString(counts);
 }
 
-const CppScenario scenario({
+const CppScenario rdma_core_tests({
     .id = "datapath/rdma-core-tests",
     .summary = "rdma-core's own tests give the same results with OFED and peermem as without",
     .tags = {"slow"},

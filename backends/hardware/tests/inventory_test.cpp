@@ -59,7 +59,8 @@ TEST_F(InventoryFile, RefusesWhatIsWrongWithItsLine) {
       {"{names: a, scratch_disk: /dev/nvme0n1}", "other names change at boot"},
       {"{names: a, boot_seconds: 0}", "expected a number from 1"}};
   for (const auto& [group, complaint] : mistakes) {
-    EXPECT_THAT([&] { load("nodes:\n  - " + group); },
+    const std::string text = "nodes:\n  - " + group;
+    EXPECT_THAT([&] { load(text); },
                 ThrowsMessage<InputError>(AllOf(HasSubstr("lab.yaml:2"), HasSubstr(complaint),
                                                 Not(HasSubstr("hunter2")))));
   }

@@ -144,7 +144,7 @@ std::optional<Fault> link_fault(const Facts& facts, const PciFunction& function)
   return fault;
 }
 
-Faults link_degraded(const Facts& facts) {
+Faults pcie_link_degraded(const Facts& facts) {
   Faults faults;
   for (const auto& gpu : gpus_of(facts)) {
     if (auto fault = link_fault(facts, gpu)) {
@@ -170,7 +170,7 @@ Checks pci_checks() {
           {"iommu-translating", hinders, iommu_translating},
           {"iommu-translating", blocks, iommu_faults},
           {"gpu-nic-distance", none, too_far},
-          {"pcie-link-degraded", hinders, link_degraded}};
+          {"pcie-link-degraded", hinders, pcie_link_degraded}};
 }
 
 }  // namespace gdrlab

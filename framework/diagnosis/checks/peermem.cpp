@@ -88,7 +88,7 @@ Faults duplicate(const Facts& facts) {
        packages.empty() ? "" : remove_command(facts, packages) + " && modprobe nvidia-peermem"}};
 }
 
-Faults not_loaded(const Facts& facts) {
+Faults peermem_not_loaded(const Facts& facts) {
   if (!is_loaded(facts, "nvidia") || !loaded_peer_client(facts).empty()) return {};
   const auto need = need_for_peermem(facts);
   if (!need) return {};
@@ -166,7 +166,7 @@ Checks peermem_checks() {
           {"module-not-built-for-kernel", none, for_running_kernel(not_built)},
           {"module-not-built-for-kernel", none, for_next_kernel(not_built)},
           {"peermem-duplicate", none, duplicate},
-          {"peermem-not-loaded", blocks, not_loaded},
+          {"peermem-not-loaded", blocks, peermem_not_loaded},
           {"peermem-lost-at-reboot", none, lost_at_reboot},
           {"devx-umem-unsupported", none, devx_umem},
           {"dmabuf-unsupported", none, dmabuf_demanded}};
