@@ -105,6 +105,7 @@ add_executable(gdrlab-probe
   probe/gpu_actions.cpp
   probe/main.cpp
   probe/memory.cpp
+  probe/runtime.cpp
   probe/transfers.cpp)
 target_link_libraries(gdrlab-probe PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 gdrlab_node_helper(gdrlab-probe)

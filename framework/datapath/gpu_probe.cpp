@@ -45,6 +45,10 @@ RoundTrip GpuProbe::copy(MemoryKind memory, std::size_t size) {
   return round_trip(node_, {"copy", "--memory", name_of(memory)}, size);
 }
 
+RoundTrip GpuProbe::copy_with_runtime(std::size_t size) {
+  return round_trip(node_, {"runtime-copy"}, size);
+}
+
 RoundTrip GpuProbe::copy_between(int from_gpu, int to_gpu, std::size_t size) {
   return round_trip(
       node_, {"peer-copy", "--gpu", std::to_string(from_gpu), "--to", std::to_string(to_gpu)},

@@ -31,6 +31,9 @@ class GpuProbe {
 
   RoundTrip copy(MemoryKind memory, std::size_t size);
 
+  /// With cudaMalloc and cudaMemcpy. On a node with no CUDA Runtime, `dlopen` is what fails.
+  RoundTrip copy_with_runtime(std::size_t size);
+
   /// With peer access, so never through the host.
   RoundTrip copy_between(int from_gpu, int to_gpu, std::size_t size);
 

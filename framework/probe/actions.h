@@ -56,6 +56,9 @@ Report describe_gpu(const Options& options);
 Report copy_through_gpu(const Options& options);
 Report copy_between_gpus(const Options& options);
 
+// runtime.cpp
+Report copy_with_runtime(const Options& options);
+
 // applications.cpp
 Report gather_with_nccl(const Options& options);
 Report copy_with_cufile(const Options& options);

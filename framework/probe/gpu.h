@@ -41,7 +41,7 @@ struct DmaBufApi : VirtualMemoryApi {
   GDRLAB_IMPORT(cuda, cuMemGetHandleForAddressRange);
 };
 
-/// Calls a member of a CudaApi, and throws CallFailed if it fails.
+/// Calls a member of a library that has a `check`, and throws CallFailed if it fails.
 #define GDRLAB_CUDA(api, name, ...) (api).check(#name, (api).name(__VA_ARGS__))
 
 /// A GPU whose primary context is kept, and has been made the thread's current one.

@@ -10,8 +10,14 @@ namespace gdrlab::probe {
 /// say so. It stays loaded: these libraries do not survive being unloaded.
 class Library {
  public:
-  explicit Library(const char* name) : handle_(dlopen(name, RTLD_NOW | RTLD_GLOBAL)) {
-    if (handle_ == nullptr) throw CallFailed("dlopen", ENOENT, dlerror());
+  /// Takes the first of these names that loads.
+  template <typename... Names>
+  explicit Library(const char* name, Names... others) {
+    for (const char* each : {name, others...}) {
+      handle_ = dlopen(each, RTLD_NOW | RTLD_GLOBAL);
+      if (handle_ != nullptr) return;
+    }
+    throw CallFailed("dlopen", ENOENT, dlerror());
   }
 
   template <typename Function>
@@ -22,7 +28,7 @@ class Library {
   }
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
 };
 
 /// In a struct derived from Library: a member with the name and type of a declared function.

@@ -108,6 +108,7 @@ class CommandLine {
   void add_gpu_actions() {
     action("describe", "Print what CUDA says of a GPU", describe_gpu);
     buffer_action("copy", "Copy a buffer to the GPU and back", copy_through_gpu);
+    buffer_action("runtime-copy", "The same, through the CUDA Runtime", copy_with_runtime);
     buffer_action("peer-copy", "Copy a buffer to another GPU", copy_between_gpus)
         ->add_option("--to", options_.other_gpu, "Its ordinal")
         ->required();

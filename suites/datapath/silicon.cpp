@@ -23,6 +23,12 @@ void memory_keeps_bytes(Stage& stage) {
   EXPECT_THAT(probe.copy(MemoryKind::gpu_virtual, odd_size), came_back());
 }
 
+void runtime_memory_keeps_bytes(Stage& stage) {
+  const RoundTrip trip = GpuProbe(stage.node).copy_with_runtime(odd_size);
+  if (trip.failure && trip.failure->call == "dlopen") GTEST_SKIP() << "the node has no libcudart";
+  EXPECT_THAT(trip, came_back());
+}
+
 void memory_is_exported(Stage& stage) {
   GpuProbe probe(stage.node);
   if (!probe.attributes().dma_buf) GTEST_SKIP() << "the driver has no dma-buf; the open one has";
@@ -35,7 +41,9 @@ const CppScenario cuda_memory({
     .id = "datapath/cuda-memory",
     .summary = "CUDA gives memory of the kinds that GPUDirect RDMA needs",
     .requirements = {Capability::real_gpu},
-    .then = {expectation("plain and mapped memory keep their bytes", memory_keeps_bytes), exported},
+    .then = {expectation("plain and mapped memory keep their bytes", memory_keeps_bytes),
+             expectation("so does memory from the CUDA Runtime", runtime_memory_keeps_bytes),
+             exported},
 });
 
 void dma_bufs_carry_bytes(Stage& stage) {
