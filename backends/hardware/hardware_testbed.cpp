@@ -57,7 +57,8 @@ struct Tenant {
 };
 
 Tenant admit(Site& site, const NodeEntry& entry, const Part& part, Capabilities permissions) {
-  Tenant tenant{part.request.log_folder, std::make_unique<Tenancy>(site, entry, permissions)};
+  Tenant tenant{part.request.log_folder};
+  tenant.tenancy = std::make_unique<Tenancy>(site, entry, permissions);
   const Facts& facts = tenant.tenancy->facts();
   tenant.capabilities = capabilities_in(facts);
   if ((part.needs_adapter || part.traits.contains(Capability::real_nic)) &&

@@ -1,0 +1,31 @@
+# Each build of OFED leaves its symbol versions in /usr/src/ofa_kernel, whether or not it is then
+# installed, and nv_peer_mem links to whatever is there.
+summary: nv_peer_mem installs on a node that has built another OFED than it runs
+peer: healthy
+given:
+  - healthy
+  - install: [downloads]
+  - install: [build-essential]
+  - run: |
+      cd /root; tar xzf /srv/vendor/nvidia_peer_memory-1.1.tar.gz
+      nvidia_peer_memory-1.1/build_module.sh
+      tar xzf /tmp/nvidia-peer-memory_1.1.orig.tar.gz
+      cd nvidia-peer-memory-1.1; dpkg-buildpackage -us -uc -b
+  - fetch: [ofed/vendor-next]
+  - run: |
+      cd /root; apt-get download mlnx-ofed-kernel-dkms
+      dpkg --extract mlnx-ofed-kernel-dkms_*.deb next
+      dkms build next/usr/src/mlnx-ofed-kernel-*
+when:
+  - run: dpkg --unpack /root/nvidia-peer-memory*.deb
+  - run: dpkg --configure --pending
+    id: configure
+then:
+  - gpudirect: works
+known_breakage:
+  at: configure
+  symptom: "could not insert 'nv_peer_mem': Invalid argument"
+  cause: module-symbol-mismatch
+  remedy:
+    - purge: [nvidia-peer-memory-dkms, nvidia-peer-memory]
+    - load: nvidia-peermem
