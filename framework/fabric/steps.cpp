@@ -32,8 +32,9 @@ void start_at_any_speed(Stage& stage, Subnet subnet) {
   Fabric fabric = fabric_of(stage);
   const Strings beyond = speeds_beyond(fabric, subnet);
   for (auto& device : subnet.devices) {
-    for (auto& [port, link] : device.links) {
-      if (includes(beyond, link.rate.speed)) link.rate.speed = "HDR";
+    for (auto& port : device.links) {
+      std::string& speed = port.second.rate.speed;
+      if (includes(beyond, speed)) speed = "HDR";
     }
   }
   if (!beyond.empty()) remark(stage, "this ibsim ran " + join(beyond, " and ") + " links at HDR");

@@ -162,7 +162,7 @@ std::string ibsim_text(const Subnet& subnet) {
     const auto& [is_switch, id, description, ports, links] = subnet.devices[i];
     // ibsim makes up its own GUIDs, so the description has to say which device is meant.
     text += fmt::format("{} {} \"{}\" # \"{}\"\n", is_switch ? "Switch" : "Ca", ports,
-                        ibsim_id(subnet, i), harmless(trim(id + " " + description)));
+                        ibsim_id(subnet, i), harmless(trim(join({id, description}, " "))));
     for (const auto& [port, link] : links) {
       text += fmt::format("[{}] \"{}\"[{}] # lid 0 {}\n", port, ibsim_id(subnet, link.remote),
                           link.remote_port, link.rate.text());
