@@ -49,7 +49,25 @@ function(gdrlab_node_helper target)
   add_dependencies(node-helpers ${target})
 endfunction()
 
+# Most of the compiler's time goes into the libraries' headers, so a target's sources in one folder
+# are compiled as one file. Their private names must therefore differ.
+option(GDRLAB_JOIN_SOURCES "Compile each folder's sources as one file" ON)
+function(gdrlab_join_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GDRLAB_JOIN_SOURCES}
+                                             UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  # This warning takes every included file for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 function(gdrlab_test_program target)
+  gdrlab_join_sources(${target})
   target_link_libraries(${target} PRIVATE gdrlab-framework GTest::gmock_main ${ARGN})
   target_compile_definitions(${target} PRIVATE GDRLAB_PROGRAM="$<TARGET_FILE:gdrlab>")
   target_compile_options(${target} PRIVATE -O0)

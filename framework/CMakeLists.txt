@@ -96,6 +96,7 @@ set_source_files_properties(cli/cli.cpp
   PROPERTIES COMPILE_DEFINITIONS GDRLAB_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(explain)
+gdrlab_join_sources(gdrlab-framework)
 
 # It takes only the headers of libibverbs and librdmacm, and loads them on the node.
 add_executable(gdrlab-probe
@@ -108,6 +109,7 @@ add_executable(gdrlab-probe
   probe/runtime.cpp
   probe/transfers.cpp)
 target_link_libraries(gdrlab-probe PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+gdrlab_join_sources(gdrlab-probe)
 gdrlab_node_helper(gdrlab-probe)
 
 if(BUILD_TESTING)

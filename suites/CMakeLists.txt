@@ -15,3 +15,4 @@ add_library(gdrlab-suites OBJECT
   failure/link_down_during_transfer.cpp
   storage/over_rdma.cpp)
 target_link_libraries(gdrlab-suites PUBLIC gdrlab-framework GTest::gmock)
+gdrlab_join_sources(gdrlab-suites)

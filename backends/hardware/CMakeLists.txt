@@ -17,6 +17,7 @@ add_library(gdrlab-hardware STATIC
   transport/slurm.cpp
   transport/ssh.cpp)
 target_link_libraries(gdrlab-hardware PUBLIC gdrlab-framework)
+gdrlab_join_sources(gdrlab-hardware)
 
 if(BUILD_TESTING)
   add_executable(hardware-tests

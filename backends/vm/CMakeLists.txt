@@ -42,6 +42,7 @@ add_library(gdrlab-vm STATIC
 target_link_libraries(gdrlab-vm
   PUBLIC gdrlab-framework PkgConfig::vm_libraries
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+gdrlab_join_sources(gdrlab-vm)
 
 add_executable(gdrlab-agent agent/agent.cpp agent/job.cpp)
 add_executable(gdrlab-shim agent/shim.cpp)
