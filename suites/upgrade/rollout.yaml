@@ -1,0 +1,27 @@
+# The target is the candidate, if there is one, and else the archive's present driver.
+summary: Every GPU works after an upgrade of the driver, and again after its rollback
+emulated: All GPUs' transfers went through one soft-RoCE link, and not through their own NICs.
+tags: [slow]
+peer: healthy
+given:
+  - install: [ofed]
+  - install: [driver/previous]
+  - reboot
+  - load: nvidia-peermem
+  - install: [fabricmanager]
+when:
+  - changes: mark
+  - upgrade
+  - install: [fabricmanager]
+  - reboot
+  - load: nvidia-peermem
+  - changes: show
+  - gpudirect: works-on-every-gpu
+  - ruled-out: nscq-version-mismatch
+  - install: [driver/previous, fabricmanager]
+  - reboot
+then:
+  - load: nvidia-peermem
+  - changes: show
+  - gpudirect: works-on-every-gpu
+  - ruled-out: nscq-version-mismatch
