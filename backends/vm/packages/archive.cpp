@@ -48,6 +48,7 @@ Archive::Archive(Cache& cache, ArchiveSource source, const fs::path& local_repos
   add_candidates();
   write_sources();
   update();
+  note_index();
   check_locked(search);
 }
 
@@ -170,6 +171,29 @@ void Archive::add_source(const std::string& name, const AddedSource& source) {
   }
   added_[name] = source;
   write_sources();
+  note_index();
+}
+
+void Archive::note_index() {
+  index_ = Digest()
+               .field(check_on_host("ask apt for its version", {{"apt-get", "--version"}}))
+               .tree(home_ / "var/lib/apt/lists")
+               .finish();
+}
+
+// apt takes a second over each question, and a warm run would ask the same ones again. The key has
+// all that apt reads.
+std::string Archive::remember(const Command& question, const Ask& ask) const {
+  const std::string key = Digest()
+                              .field(index_)
+                              .tree(home_ / "etc")
+                              .field(read_file(home_ / "candidate.list"))
+                              .field(read_file(home_ / "apt.conf"))
+                              .field(read_file(home_ / "status"))
+                              .field(join(question.argv, "\n"))
+                              .finish();
+  const auto keep = [&](const fs::path& entry) { write_file(entry / "answer", ask(question)); };
+  return read_file(cache_.obtain("answers", key, "from " + question.argv[0], keep) / "answer");
 }
 
 Command Archive::apt(Origin origin, Strings argv, const Strings& more) const {
@@ -234,8 +258,10 @@ void Archive::check_locked(const Search& search) {
 /// One version can be in several sources, with other contents. A candidate or lock says which
 /// counts.
 Packages Archive::records_of(const Strings& versions, Origin origin) const {
-  const Packages shown = parse_index(check_on_host(
-      "read the package index", apt(origin, {"apt-cache", "show", "--"}, versions), home_.path()));
+  const Packages shown = parse_index(
+      remember(apt(origin, {"apt-cache", "show", "--"}, versions), [this](const Command& show) {
+        return check_on_host("read the package index", show, home_.path());
+      }));
   const auto standing = [&](const Package& package) {
     const PackageRecord record = package.record();
     const bool is_candidate =
@@ -269,26 +295,27 @@ Packages Archive::resolve(const Request& request) {
   const std::scoped_lock lock(mutex_);
   set_scene(request);
   const Origin origin = request.origin;
-  const CommandResult plan = run_on_host(
+  const Command simulation =
       apt(origin,
           {"apt-get", request.upgrade ? "dist-upgrade" : "install", "--simulate",
            "--allow-downgrades",
            origin == Origin::candidate || request.reinstall ? "--reinstall" : "--no-reinstall",
            "-o", "APT::Cmd::Pattern-Only=true",
            request.with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
-          request.names),
-      home_.path());
-  if (!plan.ok()) {
+          request.names);
+  const std::string plan = remember(simulation, [&](const Command& command) {
+    const CommandResult result = run_on_host(command, home_.path());
+    if (result.ok()) return result.out;
     cache_.check_room();
     throw StepFailure(
         fmt::format("apt cannot {}:\n{}",
                     request.upgrade ? "upgrade" : "install " + join(request.names, " "),
-                    indent(last_lines(plan.out + plan.err, 12), "  ")),
-        plan.out + plan.err);
-  }
+                    indent(last_lines(result.out + result.err, 12), "  ")),
+        result.out + result.err);
+  });
 
   Strings chosen;
-  for (const auto& line : lines(plan.out)) {
+  for (const auto& line : lines(plan)) {
     std::string name;
     std::string version;
     if (RE2::PartialMatch(line, R"(^Inst (\S+) (?:\[\S+\] )?\((\S+) )", &name, &version)) {

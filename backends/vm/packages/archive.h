@@ -83,6 +83,7 @@ class Archive {
     std::string line;
     std::string release;  ///< How a pin names it.
   };
+  using Ask = std::function<std::string(const Command&)>;
 
   [[nodiscard]] std::string source_line(const std::string& mirror, const std::string& suite) const;
   void configure(const fs::path& local_repository);
@@ -91,6 +92,8 @@ class Archive {
   void write_sources() const;
   void write_pins(Origin origin, const std::string& preferred) const;
   void update();
+  void note_index();
+  [[nodiscard]] std::string remember(const Command& question, const Ask& ask) const;
   void check_locked(const Search& search);
   [[nodiscard]] std::set<PackageRecord> locked_and_absent() const;
   [[nodiscard]] Packages records_of(const Strings& versions, Origin origin) const;
@@ -102,6 +105,7 @@ class Archive {
   Overrides overrides_;
   std::set<PackageRecord> pinned_;  ///< The locked packages that are in no added source.
   std::map<std::string, AddedSource> added_;
+  std::string index_;  ///< A digest of the sources' contents and of apt's version.
   TempDir home_;
   std::mutex mutex_;
 };

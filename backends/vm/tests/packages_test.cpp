@@ -102,6 +102,19 @@ TEST_F(Origins, ACandidateWinsWhateverItsVersionAndOnlyForItsOrigin) {
   }
 }
 
+TEST_F(Origins, AnAnswerIsRememberedUntilTheIndexOrTheStatusChanges) {
+  const auto answers = [&] { return list_folder(cache.root() / "entries/answers").size(); };
+  const Packages first = open({}).resolve({"aa"}, false, "");
+  const std::size_t asked = answers();
+  EXPECT_EQ(format_index(open({}).resolve({"aa"}, false, "")), format_index(first));
+  EXPECT_EQ(answers(), asked);
+  EXPECT_THAT(open({}).resolve({"aa"}, false, as_dpkg_status(first)), IsEmpty());
+
+  publish(home / "local", {make_deb(home / "local", "aa", "2", "Architecture: all", "rebuilt")});
+  Archive changed = open({});
+  EXPECT_THAT(handed(changed, Origin::archive), ElementsAre(sum("local/aa_2.deb")));
+}
+
 TEST_F(Origins, ARepositoryWinsEvenWithALowerVersionAndALockChoosesWithinIt) {
   const std::string line = publish(home / "staging", {make_deb(home / "staging", "bb", "0.9"),
                                                       make_deb(home / "staging", "bb", "1")});
