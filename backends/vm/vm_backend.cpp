@@ -60,7 +60,7 @@ class VmBackend : public Backend {
     check_host(recipe_, *cache_);
     open_archive();
     cache_->prune(Cache::default_limit);
-    hypervisor_.emplace(options_.connect);
+    hypervisor_.emplace(options_.connect, cache_->store("host", "qemu", "what QEMU can do"));
     image_ = user_image_ ? user_image_->import(*cache_, progress_)
                          : obtain_image(*cache_, *archive_, recipe_, progress_);
 

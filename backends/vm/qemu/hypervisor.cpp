@@ -36,13 +36,17 @@ void run_event_loop(const std::stop_token& stop) {
 
 }  // namespace
 
-Hypervisor::Hypervisor(const std::string& daemon_uri)
+Hypervisor::Hypervisor(const std::string& daemon_uri, const fs::path& findings)
     : is_daemon_(!daemon_uri.empty()), root_(short_temporary_folder()) {
   std::error_code unusable;
   for (const auto& parent : {root_.path().parent_path(), fs::temp_directory_path(unusable)})
     TempDir::sweep(parent, end_orphans);
 
   write_file(root_ / "etc/qemu.conf", driver_settings());
+  if (!findings.empty()) {
+    fs::create_directories(root_ / "cache/qemu");
+    fs::create_directory_symlink(findings, root_ / "cache/qemu/capabilities");
+  }
   setenv("LIBVIRT_LOG_OUTPUTS", ("3:file:" + (root_ / "libvirt.log").string()).c_str(), 0);
   if (virInitialize() != 0 || virEventRegisterDefaultImpl() != 0)
     throw_libvirt_error("start libvirt");

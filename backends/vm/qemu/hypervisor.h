@@ -16,8 +16,9 @@ namespace gdrlab::vm {
 class Hypervisor {
  public:
   /// With a URI, that daemon takes the embedded driver's place. Either way, the VMs of a gdrlab
-  /// that was killed are ended first.
-  explicit Hypervisor(const std::string& daemon_uri = {});
+  /// that was killed are ended first. The embedded driver takes seconds to find out what QEMU can
+  /// do; it keeps that in the folder `findings` if there is one, and knows when it is stale.
+  explicit Hypervisor(const std::string& daemon_uri = {}, const fs::path& findings = {});
 
   [[nodiscard]] bool is_daemon() const { return is_daemon_; }
 
