@@ -1,10 +1,12 @@
 #include "framework/support/yaml.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <charconv>
+#include <sstream>
 
 #include "framework/support/errors.h"
 #include "framework/support/files.h"
@@ -36,6 +38,36 @@ std::string advice_for(const std::string& text) {
   return "Check the indentation, the brackets and the quotes on this line and those before it.";
 }
 
+/// At a token that can start nothing, such as a comma, yaml-cpp finds empty documents without end.
+class StallGuard : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+  using Anchor = YAML::anchor_t;
+  using Style = YAML::EmitterStyle::value;
+
+  void OnDocumentStart(Mark mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "stray punctuation");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark /*at*/, Anchor /*anchor*/) override {}
+  void OnAlias(Mark /*at*/, Anchor /*anchor*/) override {}
+  void OnScalar(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Text /*value*/) override {}
+  void OnSequenceStart(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark /*at*/, Text /*tag*/, Anchor /*anchor*/, Style /*style*/) override {}
+  void OnMapEnd() override {}
+
+  int last_start_ = -1;
+};
+
+std::vector<YAML::Node> documents_in(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  for (StallGuard guard; parser.HandleNextDocument(guard);) continue;
+  return YAML::LoadAll(text);
+}
+
 }  // namespace
 
 // An empty value's mark is wherever the parser stood next, so it keeps the line of its key.
@@ -48,7 +80,7 @@ Yaml Yaml::load(const fs::path& file) {
   const auto source = std::make_shared<Source>(Source{file});
   try {
     source->text = read_utf8(file);
-    auto documents = YAML::LoadAll(source->text);
+    auto documents = documents_in(source->text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) throw InputError(fmt::format("{}: the file is empty", file.string()));
     if (documents.size() > 1) {

@@ -93,6 +93,7 @@ INSTANTIATE_TEST_SUITE_P(
     Flow, RefusedFlow,
     Values(
         BadFlow{"Malformed", "then: [reboot\nwhen: ]]", "3: malformed YAML"},
+        BadFlow{"StrayComma", "then: [reboot]\n---\n, x", "4: malformed YAML: stray punctuation"},
         BadFlow{"MistypedKey", "thne: [reboot]", "2: unknown key 'thne'. Did you mean 'then'?"},
         BadFlow{"MistypedStep", "then:\n- instal: x",
                 "3: unknown step 'instal'. Did you mean 'install'?"},
