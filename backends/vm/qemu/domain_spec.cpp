@@ -87,9 +87,7 @@ void add_devices(pugi::xml_node devices, const DomainSpec& spec) {
     add(partition, "target", {{"dev", "vdc"}, {"bus", "virtio"}});
     add(partition, "readonly");
   }
-  if (spec.on_daemon) {
-    add(devices, "controller", {{"type", "virtio-serial"}});
-  } else if (!spec.agent_socket.empty()) {
+  if (!spec.on_daemon && !spec.agent_socket.empty()) {
     auto channel = add(devices, "channel", {{"type", "unix"}});
     add(channel, "source", {{"mode", "bind"}, {"path", spec.agent_socket}});
     add(channel, "target", {{"type", "virtio"}, {"name", port_name}});
@@ -109,6 +107,8 @@ void add_qemu_arguments(pugi::xml_node command_line, const DomainSpec& spec) {
     if (!spec.agent_socket.empty()) {
       option("-chardev",
              "socket,id=agent,server=on,wait=off,path=" + qemu_escape(spec.agent_socket));
+      option("-device",
+             "virtio-serial-pci,addr=0x13");  // QEMU makes libvirt's devices after these.
       option("-device", fmt::format("virtserialport,chardev=agent,name={}", port_name));
     }
   }
