@@ -295,14 +295,13 @@ Packages Archive::resolve(const Request& request) {
   const std::scoped_lock lock(mutex_);
   set_scene(request);
   const Origin origin = request.origin;
-  const Command simulation =
-      apt(origin,
-          {"apt-get", request.upgrade ? "dist-upgrade" : "install", "--simulate",
-           "--allow-downgrades",
-           origin == Origin::candidate || request.reinstall ? "--reinstall" : "--no-reinstall",
-           "-o", "APT::Cmd::Pattern-Only=true",
-           request.with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
-          request.names);
+  const Command simulation = apt(
+      origin,
+      {"apt-get", request.upgrade ? "dist-upgrade" : "install", "--simulate", "--allow-downgrades",
+       origin == Origin::candidate || request.reinstall ? "--reinstall" : "--no-reinstall", "-o",
+       "APT::Cmd::Pattern-Only=true",
+       request.with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
+      request.names);
   const std::string plan = remember(simulation, [&](const Command& command) {
     const CommandResult result = run_on_host(command, home_.path());
     if (result.ok()) return result.out;
