@@ -162,7 +162,9 @@ unpack_member() {
 initramfs_modules() {
     [ -r "$1" ] || unknown "reading $1 needs root"
     if have lsinitramfs; then
-        listing=$(lsinitramfs -l "$1") || exit
+        # That script takes several times as long over an image that is one zstd stream.
+        listing=$({ zstd -dc "$1" | cpio -itvn --io-size=65536; } 2>/dev/null) || listing=
+        [ -n "$listing" ] || listing=$(lsinitramfs -l "$1") || exit
     else
         need lsinitrd
         listing=$(lsinitrd "$1") || exit
