@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <map>
 
 #include "framework/support/errors.h"
 
@@ -88,6 +89,7 @@ std::string fold_hosts(const Strings& names) {
   };
   static const RE2 numbered(R"((.*?)(\d{1,9}))");
   std::vector<Family> families;
+  std::map<std::string, std::size_t> places;
   for (const auto& name : names) {
     std::string prefix;
     std::string number;
@@ -95,11 +97,9 @@ std::string fold_hosts(const Strings& names) {
       families.push_back({name});
       continue;
     }
-    auto family = std::ranges::find_if(families, [&](const Family& each) {
-      return each.prefix == prefix && !each.numbers.empty();
-    });
-    if (family == families.end()) family = families.insert(family, {prefix});
-    family->numbers.push_back(number);
+    const auto [place, is_new] = places.emplace(prefix, families.size());
+    if (is_new) families.push_back({prefix});
+    families[place->second].numbers.push_back(number);
   }
   Strings folded;
   for (const auto& [prefix, numbers] : families)

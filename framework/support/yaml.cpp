@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 #include <sstream>
 
 #include "framework/support/errors.h"
@@ -153,11 +154,10 @@ std::string Yaml::one_of(const Strings& choices, const std::string& what) const 
 std::vector<std::pair<Yaml, Yaml>> Yaml::entries() const {
   if (!is_map()) fail("expected lines of the form 'key: value'");
   std::vector<std::pair<Yaml, Yaml>> result;
-  Strings seen;
+  std::set<std::string> seen;
   for (const auto& entry : *node_) {
     const Yaml key(entry.first, source_, line_);
-    if (includes(seen, key.text())) key.fail(fmt::format("'{}' is given twice", key.text()));
-    seen.push_back(key.text());
+    if (!seen.insert(key.text()).second) key.fail(fmt::format("'{}' is given twice", key.text()));
     result.emplace_back(key, Yaml(entry.second, source_, key.line_));
   }
   return result;
