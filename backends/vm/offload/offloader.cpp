@@ -65,6 +65,7 @@ struct Offloader::Job {
 };
 
 std::optional<CommandResult> Offloader::offload(const OffloadRequest& call, OffloadGuest& guest) {
+  const Stopwatch watch;
   const std::string line = call.tool + " " + shell_join(call.arguments);
   const auto plan = plan_offload(call);
   Job job{plan.value_or(OffloadPlan{})};
@@ -94,9 +95,10 @@ std::optional<CommandResult> Offloader::offload(const OffloadRequest& call, Offl
     idle_replicas_.emplace(call.tool, std::move(job.replica));
   }
 
-  guest.note(fmt::format("{} {} [{}]", job.executed ? "offloaded" : "cached", line, job.key));
   const Outcome outcome(folder);
   guest.apply(outcome);
+  guest.note(fmt::format("{} {} ({:.1f} s) [{}]", job.executed ? "offloaded" : "cached", line,
+                         watch.elapsed().count(), job.key));
   return outcome.result();
 }
 
@@ -110,6 +112,7 @@ bool Offloader::inspect(Job& job, GuestDisk& disk) {
     if (folder.size() > 1 && !shown) return false;
   }
   undo_diversions(tree);
+  shorten_search_path(job.plan.call, tree);
   furnish(tree, call);
   job.key = key_of(job.plan, tree);
 
@@ -146,6 +149,10 @@ void Offloader::execute(Job& job, const fs::path& outcome) {
   }
   const CommandResult result = run_in_sandbox(*job.replica, call, mounts);
   if (!result.ok()) cache_.check_room();
+  if (was_killed(result)) {
+    throw TestbedError(fmt::format("the host killed '{}'. Is it short of memory? Try --jobs 1.\n{}",
+                                   label_of(job.plan), last_lines(result.out + result.err, 5)));
+  }
   job.executed = true;
   Outcome(outcome).save(result, *job.replica, job.replica->take_changes());
 }

@@ -26,7 +26,7 @@ class OffloadGuest {
 };
 
 /// Runs guests' slow commands natively, with the guests' own tools, and caches what succeeds. The
-/// sandbox shows exactly what the key covers, so nothing else can influence a result. Thread-safe.
+/// sandbox shows only the files that the key covers. Thread-safe.
 class Offloader {
  public:
   Offloader(Cache& cache, Progress& progress) : cache_(cache), progress_(progress) {}

@@ -1,6 +1,7 @@
 #include "backends/vm/offload/policy.h"
 
 #include <re2/re2.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -55,7 +56,7 @@ View build_view() {
   View view = programs_view();
   view.show =
       view.show + Strings{"/usr/include", "/usr/share", "/usr/src", "/var/lib/dkms", "/boot"};
-  view.hide = view.hide + Strings{"/boot/[^cS].*",
+  view.hide = view.hide + Strings{"/boot/[^cS].*", "/etc/alternatives/glx.*", "/usr/lib/glx",
                                   "/usr/lib/(firmware|modprobe.d|modules-load.d|systemd|udev)",
                                   R"(/var/lib/dkms/(mok\.[^/]*|.*/log|.*/make\.log))"};
   return view;
@@ -160,6 +161,18 @@ View toolchain_view() {
   return view;
 }
 
+void shorten_search_path(OffloadRequest& call, const Tree& tree) {
+  const auto is_empty = [&](const std::string& folder) {
+    const auto entry = tree.find(folder);
+    const auto next = tree.lower_bound(folder + "/");
+    return entry != tree.end() && S_ISDIR(entry->second.inode.mode) &&
+           (next == tree.end() || !next->first.starts_with(folder + "/"));
+  };
+  if (!is_empty("/usr/local/sbin") || !is_empty("/usr/local/bin")) return;
+  for (auto& setting : call.environment)
+    RE2::Replace(&setting, "^PATH=/usr/local/sbin:/usr/local/bin:/", "PATH=/");
+}
+
 std::optional<OffloadPlan> plan_offload(const OffloadRequest& call) {
   OffloadPlan plan{call};
   Strings& environment = plan.call.environment;
@@ -167,6 +180,7 @@ std::optional<OffloadPlan> plan_offload(const OffloadRequest& call) {
   std::erase_if(environment, [](const auto& setting) {
     return RE2::PartialMatch(setting,
                              "^(DPKG_|DEBCONF_|DEBIAN_(FRONTEND|HAS_FRONTEND)=|DEB_MAINT_PARAMS=|"
+                             "PERL_DL_NONLAZY=|"  // It is debconf's.
                              "(_|OLDPWD|SHLVL|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID)=)") ||
            !contains(setting, "=");
   });

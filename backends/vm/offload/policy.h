@@ -17,6 +17,10 @@ struct OffloadPlan {
 /// Decides from the call alone. Nothing means that it has to run in the guest.
 std::optional<OffloadPlan> plan_offload(const OffloadRequest& call);
 
+/// A shell's PATH begins with two folders of /usr/local, which a maintainer script's lacks. Drops
+/// them if both are empty, so that a rebuild by hand can have the outcome of a package's build.
+void shorten_search_path(OffloadRequest& call, const Tree& tree);
+
 /// Whether mkinitramfs, as this guest has set it up, would look at its devices or at /sys.
 bool initramfs_needs_guest(GuestDisk& disk);
 

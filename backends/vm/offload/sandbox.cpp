@@ -1,6 +1,9 @@
 #include "backends/vm/offload/sandbox.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <csignal>
 
 #include "framework/support/errors.h"
 #include "framework/support/process.h"
@@ -57,6 +60,13 @@ CommandResult run_in_sandbox(const Replica& replica, const OffloadRequest& call,
     throw TestbedError("cannot start the offload sandbox: " + last_lines(result.err, 3));
   }
   return result;
+}
+
+bool was_killed(const CommandResult& result) {
+  static const RE2 killed(R"((?m)Killed signal terminated program|^make.*: \*\*\* .* Killed$)",
+                          RE2::Latin1);
+  if (result.ok() || result.timed_out) return false;
+  return result.status == 128 + SIGKILL || RE2::PartialMatch(result.out + result.err, killed);
 }
 
 }  // namespace gdrlab::vm

@@ -3,6 +3,7 @@
 
 #include "backends/vm/offload/policy.h"
 #include "backends/vm/offload/replica.h"
+#include "backends/vm/offload/sandbox.h"
 #include "framework/support/process.h"
 #include "framework/tests/fakes.h"
 
@@ -58,6 +59,35 @@ TEST(OffloadPolicy, DropsOnlyWhatCannotChangeTheResult) {
        .arguments = {"-j", "8", "-j1", "V=1", "modules"}});
   EXPECT_THAT(planned.value().call.arguments, ElementsAre("V=1", "modules"));
   EXPECT_THAT(planned->call.environment, ElementsAre("CC=gcc-12", "MAKEFLAGS=w -- A=b-j"));
+}
+
+TEST(OffloadPolicy, KeepsUsrLocalInThePathOnceAProgramCouldBeThere) {
+  const std::string of_a_shell = "PATH=/usr/local/sbin:/usr/local/bin:/usr/bin";
+  const auto path_in = [&](const Tree& tree) {
+    OffloadRequest call{.environment = {of_a_shell}};
+    shorten_search_path(call, tree);
+    return call.environment.at(0);
+  };
+  Tree empty;
+  for (const auto* folder : {"/usr/local/bin", "/usr/local/bin.old/a", "/usr/local/sbin"})
+    add_folder(empty, folder);
+  EXPECT_EQ(path_in(empty), "PATH=/usr/bin");
+
+  Tree filled = empty;
+  add_file(filled, "/usr/local/bin/gcc", "compiler");
+  EXPECT_EQ(path_in(filled), of_a_shell);
+  Tree linked = empty;
+  add_link(linked, "/usr/local/sbin", "/opt/bin");
+  EXPECT_EQ(path_in(linked), of_a_shell);
+}
+
+TEST(Sandbox, TellsAKilledBuildFromABrokenOne) {
+  const auto make = [](const std::string& recipe) {
+    return run_on_host({.argv = {"make", "-f", "-"}, .input = "all:;@" + recipe});
+  };
+  EXPECT_TRUE(was_killed(make("kill -KILL $$$$")));
+  EXPECT_TRUE(was_killed(make("kill -KILL $$PPID")));
+  EXPECT_FALSE(was_killed(make("echo Killed; false")));
 }
 
 /// Each disk is made afresh from a folder that the test edits.
@@ -132,12 +162,14 @@ TEST_F(BuildKey, ChangesWithASourceAHeaderTheCompilerOrAMode) {
 
 TEST_F(BuildKey, IgnoresWhatTheSandboxDoesNotShow) {
   put("usr/share/keep", "");
+  put("usr/lib/keep", "");
   const std::string before = key();
   put("var/lib/dpkg/status", "another database");
   put("usr/share/doc/x/changelog", "");
   put("var/lib/dkms/mok.key", "secret");
   put("var/lib/dkms/nvidia/535/build/make.log", "a date");
   put("var/lib/dkms/nvidia/535/6.1.0/x86_64/module/nvidia.ko", "the last build");
+  put("usr/lib/glx/libGL.so.1", "chosen by a trigger, after the first build");
   EXPECT_EQ(key(), before);
 }
 
