@@ -57,9 +57,9 @@ class VmBackend : public Backend {
 
   Platform prepare() override {
     cache_.emplace(Cache::default_root());
+    cache_->prune(Cache::default_limit);
     check_host(recipe_, *cache_);
     open_archive();
-    cache_->prune(Cache::default_limit);
     hypervisor_.emplace(options_.connect, cache_->store("host", "qemu", "what QEMU can do"));
     image_ = user_image_ ? user_image_->import(*cache_, progress_)
                          : obtain_image(*cache_, *archive_, recipe_, progress_);
@@ -74,7 +74,8 @@ class VmBackend : public Backend {
     }
     host_.emplace(Host{*cache_, progress_, *hypervisor_, *archive_, *supplier_, *silicon_,
                        offloader_ ? &*offloader_ : nullptr,
-                       no_kvm ? Accelerator::tcg : Accelerator::kvm});
+                       no_kvm ? Accelerator::tcg : Accelerator::kvm,
+                       has_real_ofed(image_.packages)});
 
     Platform platform{"vm", recipe_.source.suite, image_.kernel_release,
                       name_of(host_->accelerator)};

@@ -90,11 +90,18 @@ State StateCache::after(const State& parent, const SetupStep& step, const Kit& k
                         const NodeRequest& request) {
   Digest key;
   key.field(read_file(parent.identity())).field(step.definition);
-  if (!step.packages.empty()) {
-    key.field(fingerprint(host_.supplier
-                              .order(step.packages, step.with_recommends,
-                                     read_file(parent.dpkg_status()), request.origin)
-                              .packages));
+  try {
+    if (!step.packages.empty()) {
+      key.field(fingerprint(host_.supplier
+                                .order(step.packages, step.with_recommends,
+                                       read_file(parent.dpkg_status()), request.origin)
+                                .packages));
+    }
+  } catch (const StepFailure&) {
+    // apt finds no way. The step has to meet that itself, to be on record as the one that broke.
+    VmNode node(host_, solitary_seat(kit, request), parent);
+    step.apply(node);
+    throw;
   }
   return {host_.cache.obtain(
       "states", key.finish(), "after " + step.description, [&](const fs::path& entry) {

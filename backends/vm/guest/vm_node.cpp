@@ -124,7 +124,7 @@ void VmNode::take_seat() {
 }
 
 std::string VmNode::fabric_address() const {
-  if (has_real_ofed(offered_))
+  if (host_.image_has_real_ofed || has_real_ofed(offered_))
     throw NoFabric("the vendor's OFED has no soft-RoCE, so no transfer was made");
   return fmt::format("192.0.2.{}", seat_.number);
 }

@@ -20,6 +20,7 @@ struct Host {
   const Silicon& silicon;
   Offloader* offloader;  ///< Null if every command is to run in the guest.
   Accelerator accelerator;
+  bool image_has_real_ofed = false;
 };
 
 /// A guest's place in its testbed.

@@ -36,6 +36,14 @@ void label(const fs::path& folder) {
              release_file("Label: " + folder.filename().string(), read_file(folder / "Packages")));
 }
 
+/// apt's "no" is status 100. Any other failure says nothing about the packages.
+CommandResult answer_of(const Command& question, const fs::path& folder) {
+  CommandResult result = run_on_host(question, folder);
+  if (!result.ok() && (result.timed_out || result.status != 100))
+    throw TestbedError("the host's apt gave no answer: " + describe_failure(question, result));
+  return result;
+}
+
 }  // namespace
 
 Archive::Archive(Cache& cache, ArchiveSource source, const fs::path& local_repository,
@@ -232,7 +240,7 @@ std::set<PackageRecord> Archive::locked_and_absent() const {
   for (const auto& package : overrides_.locked) names.push_back(package.name);
   std::set<PackageRecord> absent = overrides_.locked;
   const Command show = apt(Origin::candidate, {"apt-cache", "show", "--"}, names);
-  for (const auto& package : parse_index(run_on_host(show, home_.path()).out))
+  for (const auto& package : parse_index(answer_of(show, home_.path()).out))
     absent.erase(package.record());
   return absent;
 }
@@ -303,7 +311,7 @@ Packages Archive::resolve(const Request& request) {
        request.with_recommends ? "--install-recommends" : "--no-install-recommends", "--"},
       request.names);
   const std::string plan = remember(simulation, [&](const Command& command) {
-    const CommandResult result = run_on_host(command, home_.path());
+    const CommandResult result = answer_of(command, home_.path());
     if (result.ok()) return result.out;
     cache_.check_room();
     throw StepFailure(
@@ -329,7 +337,7 @@ Packages Archive::look_up(const Request& request) {
   set_scene(request);
   const Command show =
       apt(request.origin, {"apt-cache", "show", "--no-all-versions", "--"}, request.names);
-  return parse_index(run_on_host(show, home_.path()).out);
+  return parse_index(answer_of(show, home_.path()).out);
 }
 
 Strings Archive::names_starting(const std::string& prefix) {

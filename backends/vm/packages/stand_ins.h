@@ -3,7 +3,7 @@
 #include "backends/vm/packages/archive.h"
 #include "framework/support/progress.h"
 
-// The repositories that fixtures/vendor/build makes. The same sources give the same packages.
+// The repositories that fixtures/vendor/build makes.
 
 namespace gdrlab::vm {
 

@@ -100,9 +100,10 @@ void Supplier::prefer_previous(Request& request) {
     request.preferred = Archive::own_source;
     return add_installed(changed, request);
   }
-  if (take_previous_kernel(request)) return;
+  if (!request.upgrade && take_previous_kernel(request)) return;
 
   request.preferred = open_suite("previous");
+  if (request.upgrade) return;  // It names no package.
   const Strings first{request.names.at(0)};
   const Packages now = archive_.look_up({first});
   const Packages before = archive_.look_up({.names = first, .preferred = request.preferred});
