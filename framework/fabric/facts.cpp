@@ -84,7 +84,7 @@ std::map<std::string, ForwardingTable> tables(Fabric& fabric) {
   return found;
 }
 
-ErrorCounts errors(Fabric& fabric) {
+ErrorCounts errors(Fabric& fabric, const Subnet& subnet) {
   // The others also rise with congestion, and whenever a node is switched off.
   static const RE2 counter(
       R"(\[(SymbolErrorCounter|LinkErrorRecoveryCounter|LinkDownedCounter|PortRcvErrors|)"
@@ -93,16 +93,20 @@ ErrorCounts errors(Fabric& fabric) {
   const CommandResult result = fabric.ask(argv);
   if (!contains(result.out, "## Summary")) give_up(argv, result);  // Its status only counts ports.
 
+  std::map<std::string, int> namesakes;  // Switches tend to keep their maker's description.
+  for (const auto& each : subnet.devices) ++namesakes[each.description];
   ErrorCounts counts;
   std::string device;
   for (const auto& line : lines(result.out)) {
     RE2::PartialMatch(line, R"re(^Errors for [^"]*"(.*)")re", &device);
+    std::string guid;
     std::string port;
-    if (!RE2::PartialMatch(line, R"(^\s+GUID \S+ port (\d+):)", &port)) continue;
+    if (!RE2::PartialMatch(line, R"(^\s+GUID (\S+) port (\d+):)", &guid, &port)) continue;
+    const std::string label = namesakes[device] > 1 ? fmt::format("{} ({})", device, guid) : device;
     re2::StringPiece rest(line);
     std::string name;
     for (std::uint64_t count = 0; RE2::FindAndConsume(&rest, counter, &name, &count);)
-      counts[fmt::format("{}[{}] {}", device, port, name)] = count;
+      counts[fmt::format("{}[{}] {}", label, port, name)] = count;
   }
   return counts;
 }
@@ -137,13 +141,14 @@ FabricFacts survey_fabric(Fabric& fabric, const std::function<void()>& meanwhile
   FabricFacts facts{discover(fabric)};
   facts.inactive_ports = inactive_ports(fabric, facts.subnet);
   facts.managers = managers(fabric);
-  if (facts.managers.empty()) return facts;
-
-  facts.errors_at_first = errors(fabric);
-  facts.tables = tables(fabric);
-  facts.ndr_path = ndr_path(fabric, facts.subnet);
-  if (meanwhile) meanwhile();
-  facts.errors_at_last = errors(fabric);
+  if (!facts.managers.empty()) {
+    facts.errors_at_first = errors(fabric, facts.subnet);
+    facts.tables = tables(fabric);
+    facts.ndr_path = ndr_path(fabric, facts.subnet);
+    if (meanwhile) meanwhile();
+    facts.errors_at_last = errors(fabric, facts.subnet);
+  }
+  fabric.ask({"rm", "-f", walk});
   return facts;
 }
 

@@ -38,7 +38,7 @@ struct FabricFacts {
   ErrorCounts errors_at_last;
 };
 
-/// Changes nothing. `meanwhile` is called between the two readings of the error counters.
+/// Leaves the fabric as it is. `meanwhile` is called between the two readings of its errors.
 /// Throws StepFailure if a tool fails, or prints what cannot be read.
 FabricFacts survey_fabric(Fabric& fabric, const std::function<void()>& meanwhile = {});
 

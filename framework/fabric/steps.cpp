@@ -60,6 +60,8 @@ void expect_health(Stage& stage, const std::optional<Subnet>& expected) {
 Fabric fabric_of(Stage& stage) {
   if (is_real(stage) && !stage.node.run({{"sh", "-c", "command -v ibnetdiscover"}}).ok())
     throw Unmet("the node has no infiniband-diags");
+  if (is_real(stage) && !stage.node.run({{"test", "-w", "/run"}}).ok())
+    throw Unmet("reading the fabric needs root");
   if (!is_real(stage) && !stage.capabilities.contains(Capability::destructive))
     throw Unmet("the node has no InfiniBand, and ibsim is started only on one that is restored");
   return {stage.node, !is_real(stage)};

@@ -114,6 +114,17 @@ TEST_F(FabricDiagnosis, TakesOnlyErrorsThatRiseForAFault) {
               only("link-degraded", "a[2] SymbolErrorCounter rose from 5 to 6"));
 }
 
+TEST_F(FabricDiagnosis, KeepsTheErrorsOfNamesakesApart) {
+  change("ibnetdiscover", "\"H-02\"\t\t# \"two\"", "\"H-02\"\t\t# \"one\"");
+  change("ibqueryerrors", "## Summary", R"(Errors for "one"
+   GUID 0x2 port 1: [PortRcvErrors == 7]
+Errors for "one"
+   GUID 0x3 port 1: [PortRcvErrors == 9]
+## Summary)");
+  EXPECT_THAT(findings([&] { change("ibqueryerrors", "== 7", "== 8"); }),
+              only("link-degraded", "one (0x2)[1] PortRcvErrors rose from 7 to 8"));
+}
+
 TEST_F(FabricDiagnosis, FollowsEveryRouteToItsEnd) {
   change("dump_fts", "0x0002 002", "0x0002 001");
   EXPECT_THAT(findings(), only("route-missing", "is another adapter's"));

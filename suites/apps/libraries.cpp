@@ -46,9 +46,10 @@ const CppScenario nccl({
 
 void cufile_needs_no_bounce_buffer(Stage& stage) {
   need_library(stage, "libcufile.so.0");
-  const std::string folder = located(stage, "mounted NVMe disk",
+  const std::string folder = located(stage, "writable NVMe disk",
                                      "findmnt -rn -t ext4,xfs -O rw -o SOURCE,TARGET | sed -n "
-                                     "'s|^/dev/nvme[^ ]* ||p' | grep -m1 .");
+                                     "'s|^/dev/nvme[^ ]* ||p' | "
+                                     "xargs -rI@ find @ -maxdepth 0 -writable | grep -m1 .");
   const RoundTrip trip =
       GpuProbe(stage.node)
           .copy_with_cufile(folder, 16 << 20, R"({"properties": {"allow_compat_mode": false}})");
