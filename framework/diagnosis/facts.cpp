@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "framework/diagnosis/record.h"
+#include "framework/diagnosis/topology.h"
 
 namespace gdrlab {
 namespace {
@@ -209,7 +210,7 @@ std::optional<std::string> signature_enforcer(const Records& records) {
 Smi smi_of(const Records& records) {
   static const RE2 gpu_line(R"(0*([0-9A-F]{4,}:\w\w:\w\w\.\d), ([^,]*), (.*))");
   const Record record = record_for(records, "smi");
-  Smi smi{.failed = record.number("status") != 0};
+  Smi smi;
   for (const auto& line : record.all("line")) {
     if (SmiGpu gpu; RE2::FullMatch(line, gpu_line, &gpu.address, &gpu.power_state, &gpu.name)) {
       for (char& letter : gpu.address) letter = static_cast<char>(std::tolower(letter));
@@ -260,7 +261,7 @@ void reconcile_with_smi(Facts& facts, const Survey& survey) {
     facts.smi = Smi{.hung = smi->second.failure};
   }
   if (!facts.smi.known() || !facts.pci.known()) return;
-  const bool on_the_bus = std::ranges::count(*facts.pci, 0x10deU, &PciFunction::vendor) > 0;
+  const bool on_the_bus = std::ranges::count(*facts.pci, nvidia_vendor, &PciFunction::vendor) > 0;
   if (!on_the_bus && (facts.smi->hung || !facts.smi->gpus.empty())) {
     facts.pci.set_unknown("sysfs does not show the PCI functions of nvidia-smi's GPUs");
   }

@@ -149,6 +149,8 @@ struct Package {
   std::string version;
   char wish = 'i';  ///< These two are dpkg's letters, also on an rpm system.
   char state = 'i';
+
+  [[nodiscard]] bool has_files() const { return state != 'n' && state != 'c'; }
 };
 
 struct SmiGpu {
@@ -159,7 +161,6 @@ struct SmiGpu {
 
 struct Smi {
   std::optional<std::string> hung;  ///< How long it was given.
-  bool failed = false;
   std::vector<SmiGpu> gpus;
   Strings messages;
 };

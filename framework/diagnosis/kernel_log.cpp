@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <set>
+
 namespace gdrlab {
 namespace {
 
@@ -20,9 +22,10 @@ Strings kernel_traces(std::string_view log) {
           R"()[:,] |UBSAN: |Kernel panic - )[^\r\n]*))",
       RE2::Latin1);
   Strings traces;
+  std::set<std::string> seen;
   re2::StringPiece rest(log.data(), log.size());
   for (std::string line; RE2::FindAndConsume(&rest, trace, &line);) {
-    if (!includes(traces, line)) traces.push_back(line);
+    if (seen.insert(line).second) traces.push_back(line);
   }
   return traces;
 }

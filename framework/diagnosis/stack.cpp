@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "framework/support/files.h"
 
@@ -120,7 +121,7 @@ std::optional<std::string> dmabuf_obstacle(const Facts& facts) {
 
 const Package* installed(const Facts& facts, const std::string& pattern) {
   const auto found = std::ranges::find_if(*facts.packages, [&](const Package& package) {
-    return package.state != 'n' && package.state != 'c' && glob_matches(pattern, package.name);
+    return package.has_files() && glob_matches(pattern, package.name);
   });
   return found == facts.packages->end() ? nullptr : &*found;
 }
@@ -144,8 +145,9 @@ std::string setting(const Facts& facts, std::string_view name) {
 Strings logged(const Facts& facts, const std::string& regex) {
   const RE2 pattern(regex, RE2::Latin1);
   Strings found;
+  std::set<std::string_view> seen;
   for (const auto& line : *facts.kernel_log) {
-    if (RE2::PartialMatch(line, pattern) && !includes(found, line)) found.push_back(line);
+    if (RE2::PartialMatch(line, pattern) && seen.insert(line).second) found.push_back(line);
   }
   return found;
 }

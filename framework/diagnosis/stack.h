@@ -4,7 +4,7 @@
 
 namespace gdrlab {
 
-// Questions about a node's software that several checks ask. Any may throw UnknownFact.
+// Questions about a node's software. Any that takes its facts may throw UnknownFact.
 
 /// Whether `a` is the lower version, comparing runs of digits as numbers.
 bool older(const std::string& a, const std::string& b);

@@ -152,6 +152,11 @@ const std::vector<Planted> build_faults{
        fail_build(n, N::kernel,
                   "ERROR: GPL-incompatible module nvidia.ko uses GPL-only symbol 'x'");
      }},
+    {"module-license-conflict", warning, "GPL-incompatible",
+     [](N& n) {
+       n.add_kernel(next);
+       fail_build(n, next, "ERROR: GPL-incompatible module nvidia.ko uses GPL-only symbol 'x'");
+     }},
     {"module-not-built-for-kernel", error, "dkms autoinstall -k 6.1.0-50-amd64",
      [](N& n) { unbuild(n, N::kernel); }},
     {"module-not-built-for-kernel", warning, "OFED is installed, but kernel 6.1.0-51-amd64",
@@ -677,6 +682,13 @@ TEST(Checks, FindNothingInWhatOnlyLooksLikeAFault) {
     EXPECT_EQ(diagnosis.ruled_out, diagnosable_causes().size()) << name << "\n"
                                                                 << describe(diagnosis);
   }
+}
+
+TEST(Checks, TakeAHiddenCopyForTheMeantOneOnlyByItsVersion) {
+  N node;
+  node.drop("libraries", "libnvidia-ml");
+  node.add_module("/lib/modules/old/nvme.ko", "nvme", {"chosen", "no", "srcversion", "OLD"});
+  EXPECT_THAT(node.diagnosis().findings, ElementsAre(Field(&Finding::severity, Severity::info)));
 }
 
 TEST(Checks, DoNotAskOfedToRunWithoutAnAdapter) {

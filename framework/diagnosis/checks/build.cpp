@@ -164,6 +164,7 @@ Checks build_checks() {
           {"compiler-mismatch", none, for_running_kernel(compiler_mismatch)},
           {"compiler-mismatch", none, for_next_kernel(compiler_mismatch)},
           {"module-license-conflict", none, for_running_kernel(refused_to_link)},
+          {"module-license-conflict", none, for_next_kernel(refused_to_link)},
           {"dkms-build-failed", none, for_running_kernel(build_failed)},
           {"dkms-build-failed", none, for_next_kernel(build_failed)},
           {"module-not-built-for-kernel", none, for_running_kernel(driver_not_built)},

@@ -75,7 +75,7 @@ Faults shadowed(const Facts& facts, const Boot& boot) {
 
     // The libraries show which driver is meant.
     const std::string wanted = driver_version_in(library_file(facts, "libnvidia-ml").value_or(""));
-    const bool wrong = is_inbox(*winner) || copy.build.version == wanted;
+    const bool wrong = is_inbox(*winner) || (!wanted.empty() && copy.build.version == wanted);
     faults.push_back({wrong ? boot.severity : info,
                       fmt::format("{} ({}) hides {} ({})", winner->path, describe(winner->build),
                                   copy.path, describe(copy.build))});
@@ -107,16 +107,25 @@ Faults stale_initramfs(const Facts& facts, const Boot& boot) {
 }
 
 Faults symbol_mismatch(const Facts& facts, const Boot& boot) {
-  const auto symbols_of = [&](const ModuleFile* module) {
-    const auto found = facts.symbols->find(module->path);
-    return found == facts.symbols->end() ? Symbols{} : found->second;
+  static const Symbols none;
+  const auto symbols_of = [&](const ModuleFile& module) -> const Symbols& {
+    const auto found = facts.symbols->find(module.path);
+    return found == facts.symbols->end() ? none : found->second;
   };
+  const auto users = vendor_modules(facts, boot);
+  if (users.empty()) return {};  // The symbols need not be known then.
+  std::vector<ModuleFile> exporters;
+  for (const auto& module : *facts.modules) {
+    if (!symbols_of(module).exports.empty() &&
+        module_for(facts, boot.kernel, module.name) == &module)
+      exporters.push_back(module);
+  }
+
   Faults faults;
-  for (const ModuleFile* user : vendor_modules(facts, boot)) {
-    for (const auto& exporter : *facts.modules) {
-      if (module_for(facts, boot.kernel, exporter.name) != &exporter) continue;
-      const Symbols offered = symbols_of(&exporter);
-      for (const auto& [symbol, wanted] : symbols_of(user).imports) {
+  for (const ModuleFile* user : users) {
+    for (const auto& exporter : exporters) {
+      const Symbols& offered = symbols_of(exporter);
+      for (const auto& [symbol, wanted] : symbols_of(*user).imports) {
         const auto found = offered.exports.find(symbol);
         if (found == offered.exports.end() || found->second == wanted) continue;
         faults.push_back({harm_to(facts, boot, *user),

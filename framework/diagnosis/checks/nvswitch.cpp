@@ -32,8 +32,8 @@ bool manager_runs(const Facts& facts) {
 
 const Package* manager_package(const Facts& facts) {
   const auto found = std::ranges::find_if(*facts.packages, [](const Package& package) {
-    return package.state != 'n' && package.state != 'c' &&
-           glob_matches(manager_packages, package.name) && !contains(package.name, "-dev");
+    return package.has_files() && glob_matches(manager_packages, package.name) &&
+           !contains(package.name, "-dev");
   });
   return found == facts.packages->end() ? nullptr : &*found;
 }
