@@ -26,7 +26,6 @@ class Tenancy {
   RemoteNode& remote() { return *remote_; }
 
   [[nodiscard]] const Facts& facts() const { return facts_; }
-  [[nodiscard]] const Capabilities& permissions() const { return permissions_; }
   [[nodiscard]] const OpenNode* opened() const { return open_.get(); }
 
   /// From here on the node is in quarantine, until it has been restored.

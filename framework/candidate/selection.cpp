@@ -37,14 +37,14 @@ class Involvement {
   std::map<std::pair<Strings, bool>, std::optional<Names>> known_;
 };
 
+}  // namespace
+
 Scenario install_and_purge(const std::string& package) {
   return {.id = "package/" + package,
           .summary = package + " installs and purges",
           .when = {steps::install({package})},
           .then = {steps::purge({package})}};
 }
-
-}  // namespace
 
 std::vector<Scenario> scenarios_for(const Candidates& candidates,
                                     const std::vector<Scenario>& catalogue,

@@ -11,6 +11,9 @@ namespace gdrlab {
 /// it could not install them.
 using Closure = std::function<Strings(const Strings& packages, bool with_recommends)>;
 
+/// Its id is package/NAME.
+Scenario install_and_purge(const std::string& package);
+
 /// The scenarios whose own node gets a candidate. Then, for the candidates that those leave out,
 /// as few as will do that only install and purge.
 std::vector<Scenario> scenarios_for(const Candidates& candidates,

@@ -1,9 +1,12 @@
 #include "framework/cli/bench.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
+#include "framework/candidate/selection.h"
 #include "framework/fabric/steps.h"
 #include "framework/fabric/subnet_text.h"
 #include "framework/fleet/fleet.h"
@@ -26,6 +29,23 @@ void check_required(const Strings& required, const std::vector<Scenario>& scenar
   }
 }
 
+Distribution distribution_of(const Backend& backend) {
+  const std::string name = backend.distribution();
+  return Distribution::load(
+      backend.role_table().value_or(data_path("fixtures/distributions") / (name + ".yaml")), name);
+}
+
+/// Adds those that a run makes up for its candidates, where a pattern is the id of one.
+void add_package_scenarios(const Strings& patterns, std::vector<Scenario>& catalogue) {
+  static const RE2 id(R"(package/([a-z0-9][-+.a-z0-9]+))");
+  for (const auto& pattern : patterns) {
+    if (std::string package; RE2::FullMatch(pattern, id, &package) &&
+                             std::ranges::count(catalogue, pattern, &Scenario::id) == 0) {
+      catalogue.push_back(install_and_purge(package));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Scenario> chosen_scenarios(const Options& options) {
@@ -34,8 +54,11 @@ std::vector<Scenario> chosen_scenarios(const Options& options) {
   std::vector<Scenario> chosen;
   Strings patterns = options.patterns;
   if (options.topology) std::erase(patterns, "fabric/site");
-  if (!options.topology || !patterns.empty() || !options.tags.empty())
-    chosen = select_scenarios(load_catalogue(folders), patterns, options.tags);
+  if (!options.topology || !patterns.empty() || !options.tags.empty()) {
+    std::vector<Scenario> catalogue = load_catalogue(folders);
+    if (!options.packages.empty()) add_package_scenarios(patterns, catalogue);
+    chosen = select_scenarios(catalogue, patterns, options.tags);
+  }
   if (options.topology) {
     const auto site = [subnet = load_subnet(*options.topology)] { return subnet; };
     chosen.push_back(bring_up("fabric/site", fs::path(*options.topology).filename(), site, false));
@@ -46,11 +69,13 @@ std::vector<Scenario> chosen_scenarios(const Options& options) {
 
 Strings chosen_nodes(const Fleet& fleet, const std::string& list) {
   const Strings known = fleet.names();
+  const std::set<std::string> in_the_fleet(known.begin(), known.end());
+  std::set<std::string> seen;
   Strings chosen;
   for (const auto& name : expand_hosts(list)) {
-    if (!includes(known, name))
+    if (!in_the_fleet.contains(name))
       throw InputError("the inventory has no node '" + name + "'." + suggestion(name, known));
-    if (!includes(chosen, name)) chosen.push_back(name);
+    if (seen.insert(name).second) chosen.push_back(name);
   }
   return chosen;
 }
@@ -61,8 +86,7 @@ Bench::Bench(const Options& options, const std::vector<Scenario>& scenarios)
       origin_(options.packages.empty() && options.backend.repositories.empty() ? Origin::archive
                                                                                : Origin::candidate),
       backend_(make_backend(options)),
-      distribution_(Distribution::load(backend_->role_table().value_or(
-          data_path("fixtures/distributions") / (backend_->distribution() + ".yaml")))) {
+      distribution_(distribution_of(*backend_)) {
   if (options.nodes) nodes_ = chosen_nodes(*backend_->fleet(), *options.nodes);
   for (const auto& scenario : scenarios) {
     check_variables(scenario, distribution_);

@@ -123,7 +123,9 @@ class CommandLine {
   CLI::Option* add_inventory_options(CLI::App& command, const std::string& purpose_of_nodes) {
     auto* inventory =
         command.add_option("--inventory", options_.backend.inventory, "The site's nodes")
-            ->type_name("FILE");
+            ->type_name("FILE")
+            ->check(
+                [](const std::string& file) { return file.empty() ? "the name is empty" : ""; });
     command.add_option("--nodes", options_.nodes, purpose_of_nodes)->type_name("dgx[001-004]");
     return inventory;
   }
@@ -332,7 +334,7 @@ class CommandLine {
 };
 
 int complain(const std::exception& error, ExitStatus status) {
-  fmt::print(stderr, "gdrlab: {}\n", printable(error.what()));
+  fmt::print(stderr, "gdrlab: {}\n", printable(message_of(error)));
   return static_cast<int>(status);
 }
 

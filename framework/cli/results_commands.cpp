@@ -64,7 +64,8 @@ ExitStatus compare_command(const Options& options) {
     return ExitStatus::failure;
   const auto both = [](const ScenarioChange& change) { return change.before && change.after; };
   const auto unjudged = [](const ScenarioChange& change) { return change.after == Verdict::error; };
-  if (std::ranges::any_of(changes, unjudged)) return ExitStatus::testbed_error;
+  if (std::ranges::any_of(changes, unjudged) || !after.unfinished.empty())
+    return ExitStatus::testbed_error;
   return std::ranges::any_of(changes, both) ? ExitStatus::ok : ExitStatus::nothing_ran;
 }
 

@@ -147,11 +147,20 @@ ScenarioResult Run::run_in(const RunContext& context, const Scenario& scenario,
   return run_on_each(context, bench_.nodes(), scenario, logs, shell_on_failure);
 }
 
+/// Under --gtest_repeat, a later round must not replace the verdict or the logs of one that failed.
+std::optional<ScenarioResult> Run::earlier_failure(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  const auto earlier = std::ranges::find(run_.scenarios, id, &ScenarioResult::id);
+  if (earlier == run_.scenarios.end() || !fails_run(*earlier, options_.policy)) return std::nullopt;
+  return *earlier;
+}
+
 ScenarioResult Run::run_one(const Scenario& scenario) {
+  if (const auto failure = earlier_failure(scenario.id)) return *failure;
   if (archive_out_) {
     bench_.progress.say(fmt::format("{}, on the archive's packages", scenario.id));
-    const ScenarioResult result =
-        run_in(bench_.archive_context(), scenario, archive_out_->logs_for(scenario.id));
+    const ScenarioResult result = run_in(bench_.archive_context(), scenario,
+                                         archive_out_->logs_for(scenario.id, bench_.nodes()));
     bench_.progress.say(describe(result) + "\n");
     const std::scoped_lock lock(mutex_);
     enter(archive_run_, result);
@@ -159,7 +168,8 @@ ScenarioResult Run::run_one(const Scenario& scenario) {
 
   bench_.progress.say(fmt::format("{}: {}", scenario.id, scenario.summary));
   ScenarioResult result =
-      run_in(bench_.context(), scenario, out_.logs_for(scenario.id), options_.shell_on_failure);
+      run_in(bench_.context(), scenario, out_.logs_for(scenario.id, bench_.nodes()),
+             options_.shell_on_failure);
 
   const std::scoped_lock lock(mutex_);
   if (archive_out_) relate(result, run_.platform, archive_run_);

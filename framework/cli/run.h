@@ -20,6 +20,7 @@ class Run {
   std::size_t start(const std::vector<const Scenario*>& selected);
   ScenarioResult run_in(const RunContext& context, const Scenario& scenario, const fs::path& logs,
                         bool shell_on_failure = false);
+  std::optional<ScenarioResult> earlier_failure(const std::string& id);
   ScenarioResult run_one(const Scenario& scenario);
   void expect(const Strings& ids);
   void save() const;

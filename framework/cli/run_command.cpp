@@ -21,7 +21,7 @@ Options locked(Options options, const std::optional<RunResult>& lock) {
     throw InputError(*options.lock + " names no package versions");
   if (!options.release) options.release = lock->platform.release;
   options.backend.locked = lock->platform.packages;
-  const bool choose = options.patterns.empty() && options.tags.empty() && options.packages.empty();
+  const bool choose = options.patterns.empty() && options.tags.empty();
   // A user's image tells no checksums. It is for the user to give the same one again.
   if (std::erase_if(options.backend.locked, [](const auto& each) { return each.sha256.empty(); }) >
           0 &&

@@ -55,6 +55,8 @@ std::string for_each_rail(Node& node, Node& peer,
     } catch (const StepFailure& failure) {
       failures.push_back(fmt::format("with {}, {}", name, failure.what()));
       symptoms.push_back(failure.symptom());
+    } catch (const Unmet&) {
+      if (failures.empty()) throw;  // A skip must not hide what broke on an earlier rail.
     }
   }
   if (!failures.empty() && !node.is_dry())

@@ -6,7 +6,8 @@
 
 namespace gdrlab {
 
-// What is done to nodes of every kind. Each throws StepFailure, with the node's words, if it fails.
+// What is done to nodes of every kind. What fails there is a StepFailure, with the node's words.
+// What gdrlab needs for itself and cannot have is a TestbedError.
 
 /// Returns the command's standard output.
 std::string check(Node& node, const Command& command);

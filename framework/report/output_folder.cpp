@@ -31,6 +31,11 @@ fs::path OutputFolder::logs_for(const std::string& id) const {
   return folder;
 }
 
+fs::path OutputFolder::logs_for(const std::string& id, const Strings& nodes) const {
+  for (const auto& node : nodes) std::ignore = logs_for(fs::path(id) / node);
+  return logs_for(id);
+}
+
 void OutputFolder::copy_logs(const fs::path& other, const std::string& id) const {
   const fs::path relative = fs::path(id).lexically_normal();
   if (relative.is_absolute() || relative.empty() || relative.begin()->native().starts_with(".") ||

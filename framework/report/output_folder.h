@@ -16,6 +16,9 @@ class OutputFolder {
   /// The scenario's folder, cleared of an earlier run's logs.
   [[nodiscard]] fs::path logs_for(const std::string& id) const;
 
+  /// The same for a scenario that runs on each of these nodes, with a folder for each.
+  [[nodiscard]] fs::path logs_for(const std::string& id, const Strings& nodes) const;
+
   /// Copies a scenario's logs from another run's folder, if that has them.
   void copy_logs(const fs::path& other, const std::string& id) const;
 

@@ -106,9 +106,9 @@ void relate(ScenarioResult& result, const Platform& platform, const RunResult& e
   if (before == nullptr) return;
   result.baseline = before->verdict;
 
-  // The earlier run may have had more packages, for its remedy.
+  // The earlier run may have had more packages, for its remedy. A real node's are not on record.
   if (result.verdict == Verdict::fixed && before->verdict == Verdict::reproduced &&
-      platform.packages == earlier.platform.packages &&
+      platform.backend != "hardware" && platform.packages == earlier.platform.packages &&
       std::ranges::includes(before->packages, result.packages)) {
     result.verdict = Verdict::error;
     result.message = "the known breakage is gone although no package changed: suspect the testbed";

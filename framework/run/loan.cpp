@@ -272,7 +272,9 @@ Diagnosis Loan::diagnose_node() {
 }
 
 void Loan::note_traces(std::size_t node, std::string_view log) {
+  constexpr std::size_t most = 1000;  // The logs have the rest.
   for (const auto& trace : kernel_traces(log)) {
+    if (result_.kernel_traces.size() >= most) return;
     const std::string line = fmt::format("{}: {}", node_names.at(node), trace);
     if (!includes(result_.kernel_traces, line)) result_.kernel_traces.push_back(line);
   }

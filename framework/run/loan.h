@@ -17,7 +17,7 @@ struct RunContext {
   Backend& backend;
   const Distribution& distribution;
   Progress& progress;
-  Origin origin = Origin::archive;  ///< Of the node's packages. A peer always has the archive's.
+  Origin origin = Origin::archive;  ///< Of the node's packages. A peer has the archive's if it can.
   Candidates candidates;
   std::string node;  ///< The one to test, if it matters which.
 };

@@ -84,7 +84,7 @@ class Trial {
     } catch (const Unmet& unmet) {
       return {Verdict::skipped, unmet.what()};
     } catch (const std::exception& error) {
-      return {Verdict::error, error.what()};
+      return {Verdict::error, message_of(error)};
     }
   }
 
@@ -174,9 +174,7 @@ class Trial {
   /// What broke has broken whatever was skipped, but nothing is proved without the transfers.
   [[nodiscard]] Judgement with_skips_counted(const Judgement& judgement) const {
     if (!skipped_ || is_red(judgement.verdict)) return judgement;
-    const bool reproduced = judgement.verdict == Verdict::reproduced;
-    return {Verdict::skipped, fmt::format("{}. Apart from that, {}", *skipped_,
-                                          reproduced ? judgement.message : "every step held")};
+    return {Verdict::skipped, fmt::format("{}. Apart from that, {}", *skipped_, judgement.message)};
   }
 
   /// A good verdict stands only if every node's kernel log could be read, and holds no trace.

@@ -14,13 +14,17 @@ Distribution::Distribution(std::string name, std::map<std::string, Role> roles)
     : name_(std::move(name)), roles_(std::move(roles)) {}
 
 Distribution Distribution::load(const std::filesystem::path& file) {
+  return load(file, file.stem());
+}
+
+Distribution Distribution::load(const std::filesystem::path& file, const std::string& name) {
   std::map<std::string, Role> roles;
-  for (const auto& [name, role] : Yaml::load(file).entries()) {
+  for (const auto& [key, role] : Yaml::load(file).entries()) {
     role.allow_keys({"packages", "dkms"});
     const auto dkms = role.find("dkms");
-    roles[name.text()] = {role["packages"].texts(), dkms ? dkms->text() : ""};
+    roles[key.text()] = {role["packages"].texts(), dkms ? dkms->text() : ""};
   }
-  return {file.stem(), roles};
+  return {name, roles};
 }
 
 Strings Distribution::packages(const Strings& roles_or_packages) const {

@@ -18,7 +18,10 @@ class Distribution {
   };
 
   Distribution(std::string name, std::map<std::string, Role> roles);
+
+  /// It is called as the file is, unless a name is given.
   static Distribution load(const std::filesystem::path& file);
+  static Distribution load(const std::filesystem::path& file, const std::string& name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
 

@@ -47,6 +47,16 @@ void throw_errno(const std::string& action, const fs::path& path) {
   throw fs::filesystem_error(action, path, {errno, std::generic_category()});
 }
 
+std::string message_of(const std::exception& error) {
+  const auto* of_a_file = dynamic_cast<const fs::filesystem_error*>(&error);
+  if (of_a_file == nullptr || of_a_file->code() != std::errc::no_space_on_device)
+    return error.what();
+  const fs::path& file = of_a_file->path2().empty() ? of_a_file->path1() : of_a_file->path2();
+  return "the disk that holds " + file.string() +
+         " is full. Make room there. `gdrlab cache prune` shrinks the cache, and GDRLAB_CACHE "
+         "moves it.";
+}
+
 UniqueFd open_file(const fs::path& path, int flags) {
   UniqueFd file(open(path.c_str(), flags | O_CLOEXEC, 0666));
   if (!file) throw_errno("cannot open", path);

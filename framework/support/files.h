@@ -12,6 +12,9 @@ namespace gdrlab {
 
 namespace fs = std::filesystem;
 
+/// What the error says, or for a full disk what to do about it.
+std::string message_of(const std::exception& error);
+
 // These throw fs::filesystem_error, which names the file and the reason.
 [[noreturn]] void throw_errno(const std::string& action, const fs::path& path);
 UniqueFd open_file(const fs::path& path, int flags);

@@ -175,6 +175,9 @@ TEST(Baseline, SuspectsTheTestbedOfAFixThatNoPackageMade) {
           {.id = "a/b", .verdict = reproduced, .packages = {{"aa", "1", "00"}, {"cure"}}}}};
   ScenarioResult same{.id = "a/b", .verdict = fixed, .packages = {{"aa", "1", "00"}}};
   ScenarioResult rebuilt{.id = "a/b", .verdict = fixed, .packages = {{"aa", "1", "11"}}};
+  ScenarioResult real = same;
+  relate(real, {.backend = "hardware"}, earlier);
+  EXPECT_THAT(real, has_verdict(fixed));
   relate(same, {}, earlier);
   relate(rebuilt, {}, earlier);
   EXPECT_THAT(same, has_verdict(error, "no package changed"));

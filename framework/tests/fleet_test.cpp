@@ -6,6 +6,7 @@
 #include "framework/datapath/rails.h"
 #include "framework/diagnosis/machine.h"
 #include "framework/fleet/host_list.h"
+#include "framework/report/html/diagnosis_page.h"
 #include "framework/report/json.h"
 #include "framework/tests/fakes.h"
 
@@ -20,6 +21,11 @@ TEST(HostList, ExpandsAndFoldsRanges) {
                           "r2n10"));
   for (const auto* list : {"dgx[001-016,018-128]", "a7,login,b[9-11]", "n[9,010]"})
     EXPECT_EQ(fold_hosts(expand_hosts(list)), list);
+}
+
+TEST(HostList, FoldsAsManyFamiliesAsThereCanBeNodes) {
+  const Strings names = expand_hosts("rack[00001-99999]-gpu0");
+  EXPECT_EQ(fold_hosts(names), join(names, ","));
 }
 
 TEST(HostList, RefusesWhatIsNoName) {
@@ -93,6 +99,14 @@ TEST(FleetReport, GroupsLikeNodesAndShowsOutliers) {
   EXPECT_EQ(exit_status(report, false), ExitStatus::failure);
 }
 
+TEST(FleetReport, BadgesANodeByItsWorstFindingEvenIfItCouldNotBeDrained) {
+  NodeReport node{"dgx001", "scontrol refused"};
+  node.diagnosis.examined = true;
+  node.diagnosis.findings = {{.cause = "memlock-limit", .severity = Severity::warning},
+                             {.cause = "transfers-fail", .severity = Severity::error}};
+  EXPECT_THAT(fleet_page({.nodes = {node}}), HasSubstr(">failed</span>"));
+}
+
 TEST(Machine, AMissingDeviceRanksFirstAndIsTheReasonToDrain) {
   const Facts facts = facts_of(SurveyedNode().survey);
   EXPECT_EQ(reason_to_drain(diagnose_as(facts, "")), std::nullopt);
@@ -128,6 +142,12 @@ TEST(Rails, AreAllTriedWithTheirOwnGpuAndAddress) {
   EXPECT_THAT(seen,
               ElementsAre("CUDA_VISIBLE_DEVICES=0 10.0.0.1", "CUDA_VISIBLE_DEVICES=1 10.0.1.1",
                           "CUDA_VISIBLE_DEVICES=2 10.0.2.1"));
+
+  const auto then_skips = [&](Node& near, Node& far) {
+    if (near.fabric_address() == "10.0.2.1") throw Unmet("not on this one");
+    return work(near, far);
+  };
+  EXPECT_THROW(for_each_rail(node, peer, then_skips), StepFailure);
 
   node.own[1].address.clear();
   EXPECT_THAT([&] { for_each_rail(node, peer, work); },

@@ -116,6 +116,8 @@ TEST_F(Runner, JudgesTheOtherStepsOfANodeWithNoFabricAndPassesNothing) {
   EXPECT_THAT(steps_run(), Contains("then transfer skipped"));
   scenario.then.push_back(act("later", [] { throw StepFailure("no"); }));
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "later"));
+  scenario.then.back() = act("later", [] { throw Unmet("there is no cable"); });
+  EXPECT_THAT(run(), has_verdict(Verdict::skipped, "Apart from that, there is no cable"));
 }
 
 TEST_F(Runner, SkipsWhatNeedsASourceThatTheTestbedLacks) {

@@ -74,6 +74,19 @@ TEST(HostShare, IsTheLeastThatAnyCgroupAboveAllows) {
   EXPECT_THAT(HostShare::measure(root.path()), FieldsAre(1, 4096));
 }
 
+TEST(Files, SayWhatToDoAboutAFullDisk) {
+  const auto writing = [](const fs::path& file) {
+    try {
+      write_file(file, "x");
+    } catch (const std::exception& error) {
+      return message_of(error);
+    }
+    return std::string();
+  };
+  EXPECT_THAT(writing("/dev/full"), StartsWith("the disk that holds /dev/full is full. Make room"));
+  EXPECT_THAT(writing("/dev"), HasSubstr("Is a directory"));
+}
+
 TEST(TempDir, IsSweptOnlyOnceNobodyHoldsIt) {
   const TempDir parent;
   const TempDir live(parent.path());

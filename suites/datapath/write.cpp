@@ -4,6 +4,7 @@
 
 #include "framework/datapath/transfer.h"
 #include "framework/scenario/cpp_scenario.h"
+#include "suites/datapath/matchers.h"
 
 namespace gdrlab {
 namespace {
@@ -13,8 +14,7 @@ using testing::IsEmpty;
 Step write_arrives(const std::string& route, const TransferPlan& plan) {
   return on_every_rail("an RDMA write from " + route + " arrives intact", [plan](Stage& stage) {
     const Transfer transfer = rdma_write(stage.node, *stage.peer, plan);
-    EXPECT_THAT(flaws_in(transfer, stage.capabilities.contains(Capability::peer_counters)),
-                IsEmpty());
+    EXPECT_THAT(flaws_in(transfer, is_counted(stage)), IsEmpty());
   });
 }
 

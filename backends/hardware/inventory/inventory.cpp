@@ -149,9 +149,10 @@ Inventory Inventory::load(const fs::path& file) {
                    "defaults", "nodes"});
   const fs::path folder = fs::absolute(file).parent_path();
   Inventory inventory{.state = default_state(), .nodes = nodes_in(yaml, folder)};
+  if (const auto roles = yaml.find("roles")) inventory.roles = folder / roles->text();
+  if (inventory.roles && inventory.roles->stem() == "debian") inventory.distribution = "debian";
   if (const auto name = yaml.find("distribution"))
     inventory.distribution = name->one_of({"debian", "ubuntu"}, "distribution");
-  if (const auto roles = yaml.find("roles")) inventory.roles = folder / roles->text();
   if (const auto state = yaml.find("state")) inventory.state = folder / state->text();
   if (const auto parallel = yaml.find("parallel")) inventory.parallel = positive(*parallel);
   if (const auto ssh = yaml.find("ssh")) inventory.ssh = ssh_in(*ssh, folder);

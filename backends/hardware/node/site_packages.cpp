@@ -160,9 +160,9 @@ SitePackages::Versions SitePackages::offered_by(const Strings& sources) {
 
   Versions versions;
   std::string name;
-  const Command list{
-      concatenated({"sh", "-c", R"("$@" | grep -E '^(Package|Version): '; true)", "sh"}, argv),
-      10min};
+  constexpr auto names_and_versions =
+      R"(all=$("$@") && printf '%s\n' "$all" | sed -nE '/^(Package|Version): /p')";
+  const Command list{concatenated({"sh", "-c", names_and_versions, "sh"}, argv), 10min};
   for (const auto& line : lines(check_fixture(node_, "list a repository", list))) {
     if (line.starts_with("Package")) name = words(line).at(1);
     if (line.starts_with("Version")) versions[name] = words(line).at(1);

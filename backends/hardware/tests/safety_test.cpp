@@ -150,6 +150,27 @@ TEST_F(Safety, CanariesStopAtTheFirstFailure) {
   EXPECT_THAT(site.history("n2"), IsEmpty());
   EXPECT_THAT(site.run(change, {"--nodes", "n[1-2]"}), has_verdict(passed));
   EXPECT_EQ(site.results()["nodes"], Strings({"n1", "n2"}));
+
+  const fs::path log = site / "out/own/flow/n2/node/commands.log";
+  EXPECT_TRUE(fs::exists(log));
+  EXPECT_THAT(site.run("then: [run: 'false']", {"--nodes", "n[1-2]"}), has_verdict(failed));
+  EXPECT_FALSE(fs::exists(log));
+}
+
+TEST_F(Safety, AFailureIsNotRepeatedUntilItPasses) {
+  site.set_inventory(open_n1);
+  EXPECT_THAT(site.run("then: [run: 'false']", {"--gtest_repeat=2"}), has_verdict(failed));
+  EXPECT_THAT(site.history("n1"), Contains("restore").Times(1));
+  EXPECT_THAT(site.run(change, {"--gtest_repeat=2"}), has_verdict(passed));
+  EXPECT_THAT(site.history("n1"), Contains("restore").Times(3));
+}
+
+TEST_F(Safety, ASitesOwnRolesKeepTheDistributionsKnownBreakages) {
+  write_file(site / "site.yaml", "driver: {packages: [its-own]}");
+  site.set_inventory(open_n1, "roles: site.yaml");
+  EXPECT_THAT(site.run("then: [run: 'true']\nknown_breakage: {distributions: [debian], at: run, "
+                       "symptom: x, cause: link-down, remedy: [reboot]}"),
+              has_verdict(fixed));
 }
 
 TEST_F(Safety, ASecretReachesItsHookAndNothingElse) {

@@ -3,8 +3,11 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <nlohmann/json.hpp>
+
 #include "framework/support/process.h"
 #include "framework/tests/fakes.h"
+#include "framework/tests/packages.h"
 
 namespace gdrlab {
 namespace {
@@ -64,6 +67,8 @@ TEST_F(Cli, RefusesAnUnknownCommandOrOption) {
   EXPECT_THAT(gdrlab({"rnu"}), refusal(2, "unknown command", "'run'"));
   EXPECT_THAT(gdrlab({"run", "--fast"}), refusal(2, "--fast", "gdrlab run --help"));
   EXPECT_THAT(gdrlab({"run", "--release", "potato"}), refusal(2, "potato", "bookworm"));
+  for (const auto* command : {"run", "doctor", "nodes"})
+    EXPECT_THAT(gdrlab({command, "--inventory", ""}), refusal(2, "--inventory", "is empty"));
   EXPECT_THAT(gdrlab({"run", "--mirror", "a b"}), refusal(2, "--mirror", "URL"));
 }
 
@@ -197,6 +202,22 @@ TEST_F(Cli, DividesARunByGoogleTestsVariablesAndMergesIt) {
   EXPECT_THAT(gdrlab({"merge", "one", "two", "--out", "two"}), refusal(2, "overwritten", "--out"));
   EXPECT_THAT(gdrlab({"merge", "two", "one"}),
               FieldsAre(1, HasSubstr("skipped     mine/a\nskipped     mine/b\n"), "", _, _));
+}
+
+TEST_F(Cli, TakesARunThatDidNotFinishForNoComparison) {
+  write_file(home / "mine/it.yaml", "summary: x\nrequires: real-gpu\nthen: [reboot]\n");
+  gdrlab({"run", "--suite-dir", "mine", "mine/it", "--out", "whole"});
+  auto results = nlohmann::json::parse(read_file(home / "whole/results.json"));
+  results["unfinished"] = {"mine/other"};
+  write_file(home / "killed/results.json", results.dump());
+  EXPECT_EQ(gdrlab({"compare", "killed", "whole"}).status, 0);
+  EXPECT_EQ(gdrlab({"compare", "whole", "killed"}).status, 3);
+}
+
+TEST_F(Cli, FindsACandidatesOwnScenarioByItsId) {
+  const fs::path candidate = make_deb(home.path(), "tool", "1");
+  EXPECT_THAT(gdrlab({"run", "--package", candidate, "package/tool", "--gtest_list_tests"}).out,
+              HasSubstr("package.\n  tool\n"));
 }
 
 TEST_F(Cli, RefusesADaemonOnAnotherMachine) {

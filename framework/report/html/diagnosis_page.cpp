@@ -38,11 +38,11 @@ Html examined(const Diagnosis& diagnosis) {
 }
 
 Html standing_of(const NodeReport& node) {
-  if (node.problem || !node.diagnosis.examined) return badge("not examined");
+  if (!node.diagnosis.examined) return badge("not examined");
   if (!any_fault(node.diagnosis.findings))
     return node.diagnosis.unknown.empty() ? styled("span", "badge passed", "no fault")
                                           : badge("partly unknown");
-  return badge(node.diagnosis.findings[0].severity == Severity::error ? "failed" : "warning");
+  return badge(reason_to_drain(node.diagnosis) ? "failed" : "warning");
 }
 
 Html table_of(const std::vector<PairResult>& pairs) {
