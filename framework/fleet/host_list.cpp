@@ -14,11 +14,12 @@ namespace {
 constexpr std::size_t most_hosts = 100'000;
 
 Strings numbers_in(const std::string& ranges) {
+  static const RE2 form(R"((\d{1,9})(?:-(\d{1,9}))?)");
   Strings numbers;
   for (const auto& range : split(ranges, ",")) {
     std::string first;
     std::string last;
-    if (!RE2::FullMatch(range, R"((\d{1,9})(?:-(\d{1,9}))?)", &first, &last))
+    if (!RE2::FullMatch(range, form, &first, &last))
       throw InputError(fmt::format("'{}' is no range, as 001-128 is", range));
     if (last.empty()) last = first;
     if (std::stoi(last) < std::stoi(first))
@@ -29,26 +30,44 @@ Strings numbers_in(const std::string& ranges) {
   return numbers;
 }
 
-void expand(const std::string& pattern, Strings& names) {
-  static const RE2 with_range(R"(([^\[]*)\[([^\]]*\d[^\]]*)\](.*))");
+std::string checked(std::string name) {
   static const RE2 host_name(R"(\w[\w.-]{0,199})");
-  std::string prefix;
-  std::string ranges;
-  std::string suffix;
-  if (RE2::FullMatch(pattern, with_range, &prefix, &ranges, &suffix)) {
-    for (const auto& number : numbers_in(ranges))
-      expand(fmt::format("{}{}{}", prefix, number, suffix), names);
-    return;
+  if (RE2::FullMatch(name, host_name)) return name;
+  throw InputError(fmt::format(
+      "'{}' is no name for a node. One starts with a letter or digit, and may have '.', '-', '_' "
+      "and ranges such as [001-128].",
+      name));
+}
+
+/// Throws InputError if there would be more names than there is `room` for.
+Strings expand(const std::string& pattern, std::size_t room) {
+  static const RE2 next_range(R"(([^\[]*)\[([^\]]*\d[^\]]*)\])");
+  Strings names{""};
+  std::string common;  // What all of them go on with.
+  const auto extend = [&](const Strings& endings) {
+    if (names.size() * endings.size() > room)
+      throw InputError(fmt::format("that is more than {} nodes", most_hosts));
+    Strings longer;
+    for (auto& name : names) {
+      name += common;
+      for (const auto& ending : endings) longer.push_back(checked(name + ending));
+    }
+    names = std::move(longer);
+    common.clear();
+  };
+
+  re2::StringPiece rest(pattern);
+  for (std::string text, ranges; RE2::Consume(&rest, next_range, &text, &ranges);) {
+    const Strings numbers = numbers_in(ranges);
+    common += text;
+    if (numbers.size() == 1) {
+      common += numbers[0];
+    } else {
+      extend(numbers);
+    }
   }
-  if (!RE2::FullMatch(pattern, host_name)) {
-    throw InputError(fmt::format(
-        "'{}' is no name for a node. One starts with a letter or digit, and may have '.', '-', '_' "
-        "and ranges such as [001-128].",
-        pattern));
-  }
-  if (names.size() == most_hosts)
-    throw InputError(fmt::format("that is more than {} nodes", most_hosts));
-  names.push_back(pattern);
+  extend({std::string(rest)});
+  return names;
 }
 
 std::string as_ranges(const Strings& numbers) {
@@ -78,7 +97,8 @@ Strings expand_hosts(std::string_view list) {
     }
   }
   Strings names;
-  for (const auto& pattern : patterns) expand(trim(pattern), names);
+  for (const auto& pattern : patterns)
+    std::ranges::move(expand(trim(pattern), most_hosts - names.size()), std::back_inserter(names));
   return names;
 }
 

@@ -26,6 +26,9 @@ TEST(HostList, ExpandsAndFoldsRanges) {
 TEST(HostList, FoldsAsManyFamiliesAsThereCanBeNodes) {
   const Strings names = expand_hosts("rack[00001-99999]-gpu0");
   EXPECT_EQ(fold_hosts(names), join(names, ","));
+  EXPECT_THAT(expand_hosts("[1-2]0[47]0[4,]"), ElementsAre("104704", "204704"));
+  for (const auto* list : {"[10-001100328]0[4707818]0[4,]", "a[1-999]b[1-999]", "a[1-100000],b"})
+    EXPECT_THAT([&] { expand_hosts(list); }, throws_with<InputError>("more than")) << list;
 }
 
 TEST(HostList, RefusesWhatIsNoName) {
