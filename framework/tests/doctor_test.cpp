@@ -24,9 +24,10 @@ class Doctor : public Test {
          {"bin", "sbin", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"}) {
       link(name, fs::path("/usr") / name);
     }
-    link("proc/self/exe", GDRLAB_PROGRAM);
+    // The program, which is process 2, and the sanitizers in it have to look at their own process.
+    for (const std::string own : {"self", "2"}) link("proc/" + own, "/real-proc/" + own);
     for (const auto* folder : {"sys/bus/pci/devices", "sys/class", "sys/kernel/mm", "usr", "tmp",
-                               "dev", "out", "etc/alternatives"}) {
+                               "dev", "out", "etc/alternatives", "real-proc"}) {
       fs::create_directories(root / folder);
     }
     fs::create_directories(root / fs::path(GDRLAB_PROGRAM).parent_path().relative_path());
@@ -109,6 +110,7 @@ class Doctor : public Test {
     Strings argv{"bwrap",      "--unshare-pid", "--ro-bind", root.path(),    "/",          "--dev",
                  "/dev",       "--tmpfs",       "/tmp",      "--bind",       root / "out", "/out",
                  "--clearenv", "--setenv",      "PATH",      "/opt:/usr/bin"};
+    argv.insert(argv.end(), {"--proc", "/real-proc"});
     for (const std::string& folder : Strings{"/usr", "/etc/alternatives", build, knowledge}) {
       argv.insert(argv.end(), {"--ro-bind", folder, folder});
     }
