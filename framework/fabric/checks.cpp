@@ -69,7 +69,7 @@ std::optional<std::string> obstacle(const FabricFacts& facts, std::size_t at, co
   const unsigned lid = devices[target.device].links.at(target.number).lid;
   for (int hop = 0; hop < most_hops; ++hop) {
     const Device& device = devices[at];
-    const std::string& name = device.description.empty() ? device.id : device.description;
+    const std::string& name = device.name();
     const auto table = facts.tables.find(device.id);
     if (table == facts.tables.end() || !table->second.contains(lid)) return name + " has no route";
     const unsigned port = table->second.at(lid);

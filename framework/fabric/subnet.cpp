@@ -17,7 +17,7 @@ double LinkRate::gigabits() const {
 }
 
 std::string Subnet::Device::port_name(unsigned port) const {
-  return fmt::format("{}[{}]", description.empty() ? id : description, port);
+  return fmt::format("{}[{}]", name(), port);
 }
 
 std::size_t Subnet::adapters() const {

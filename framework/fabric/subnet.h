@@ -33,6 +33,8 @@ struct Subnet {
     unsigned ports = 0;
     std::map<unsigned, Link> links;  ///< By port, from 1.
 
+    [[nodiscard]] const std::string& name() const { return description.empty() ? id : description; }
+
     /// "leaf3[17]"
     [[nodiscard]] std::string port_name(unsigned port) const;
   };
