@@ -109,7 +109,7 @@ class HardwareTestbed : public Testbed {
   [[nodiscard]] std::set<std::string> stand_ins() const override {
     const auto emulated = [](const Tenant& each) { return is_emulated(each.tenancy->facts()); };
     if (std::ranges::none_of(tenants_, emulated)) return {};
-    std::set<std::string> used{"cuda", "gpu", "nic"};
+    std::set<std::string> used = emulated_silicon();
     for (const auto& tenant : tenants_) {
       try {
         for (const auto& name :

@@ -36,7 +36,7 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const Kit& kit,
 }
 
 std::set<std::string> VmTestbed::stand_ins() const {
-  std::set<std::string> used{"cuda", "gpu", "nic"};
+  std::set<std::string> used = emulated_silicon();
   for (const auto& node : nodes_) {
     for (const auto& package : node->offered()) used.insert(package.field("Stand-In"));
   }

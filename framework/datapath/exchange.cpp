@@ -66,11 +66,15 @@ Strings flaws_in(const Exchange& exchange, bool counted) {
   return flaws;
 }
 
-std::ostream& operator<<(std::ostream& stream, const Exchange& exchange) {
+std::string name_of(RdmaOperation operation) {
   constexpr std::array names{"write", "read", "send"};
+  return names.at(static_cast<std::size_t>(operation));
+}
+
+std::ostream& operator<<(std::ostream& stream, const Exchange& exchange) {
   const ExchangePlan& plan = exchange.plan;
   return stream << fmt::format("a {} of {} bytes from {} memory at {} to {} memory at {} (seed {})",
-                               names.at(static_cast<std::size_t>(plan.operation)), plan.size,
+                               name_of(plan.operation), plan.size,
                                name_of(plan.source.memory), plan.source.lead,
                                name_of(plan.destination.memory), plan.destination.lead,
                                exchange.source.seed);

@@ -8,6 +8,9 @@ namespace gdrlab {
 
 enum class RdmaOperation { write, read, send };
 
+/// It is also the probe's command for that operation.
+std::string name_of(RdmaOperation operation);
+
 /// A registered range, between guard bytes that are not registered.
 struct GuardedRange {
   MemoryKind memory = MemoryKind::gpu;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "framework/datapath/probe_program.h"
 #include "framework/node/operations.h"
 
@@ -73,7 +71,6 @@ RdmaPair::RdmaPair(Node& client, Node& server) : client_(client), server_(server
 }
 
 Exchange RdmaPair::exchange(const ExchangePlan& plan, const std::function<void()>& once_served) {
-  constexpr std::array actions{"write", "read", "send"};
   Exchange seen = prepare_exchange(plan, fresh_seed());
   const bool reads = plan.operation == RdmaOperation::read;
   Exchange::End& near = reads ? seen.destination : seen.source;
@@ -90,7 +87,7 @@ Exchange RdmaPair::exchange(const ExchangePlan& plan, const std::function<void()
     const ProbeOutcome outcome = run_probe(
         client_,
         {concatenated(
-            towards(actions.at(static_cast<std::size_t>(plan.operation)), client_, server_, port),
+            towards(name_of(plan.operation), client_, server_, port),
             guarded(reads ? plan.destination : plan.source, plan.size, near.seed))});
     seen.failure = outcome.failure;
     if (seen.failure && !is_in_transfer(*seen.failure)) expect_no(seen.failure, "client's node");

@@ -64,6 +64,9 @@ struct RealNode {
   Capabilities capabilities;  ///< What it was found to have, and what may be done to it.
 };
 
+/// The stand-ins of every emulated node, whatever packages it has.
+inline std::set<std::string> emulated_silicon() { return {"cuda", "gpu", "nic"}; }
+
 /// Nodes on loan. Destroying it gives them back.
 class Testbed {
  public:

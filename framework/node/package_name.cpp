@@ -36,4 +36,15 @@ Strings names_on_node(const Strings& packages) {
   return names;
 }
 
+std::map<std::string, std::string> planned_versions(const std::string& simulation) {
+  static const RE2 installation(R"(Inst ([^\s:]+)\S* (?:\[\S+\] )?\((\S+) .*)");
+  std::map<std::string, std::string> versions;
+  for (const auto& line : lines(simulation)) {
+    std::string name;
+    std::string version;
+    if (RE2::FullMatch(line, installation, &name, &version)) versions[name] = version;
+  }
+  return versions;
+}
+
 }  // namespace gdrlab

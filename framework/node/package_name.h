@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "framework/support/text.h"
@@ -26,5 +27,8 @@ void check_repository(const std::string& line, const std::string& setting);
 
 /// What a node's apt calls these packages, once the node has been provided with them.
 Strings names_on_node(const Strings& packages);
+
+/// The version of each package that `apt-get --simulate` says it would install.
+std::map<std::string, std::string> planned_versions(const std::string& simulation);
 
 }  // namespace gdrlab

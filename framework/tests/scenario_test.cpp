@@ -1,3 +1,4 @@
+#include "framework/node/package_name.h"
 #include "framework/scenario/catalogue.h"
 #include "framework/scenario/flow.h"
 #include "framework/support/resources.h"
@@ -132,6 +133,14 @@ INSTANTIATE_TEST_SUITE_P(
 TEST(Distribution, ReplacesRolesAndLeavesPackages) {
   EXPECT_THAT(debian().packages({"vim", "ofed"}),
               ElementsAre("vim", "mlnx-ofed-kernel-dkms", "mlnx-ofed-kernel-utils"));
+}
+
+TEST(PlannedVersions, AreThoseThatAptWouldInstall) {
+  EXPECT_THAT(planned_versions("Remv old [1]\n"
+                               "Inst dkms (3.0.10-8 Debian:12/stable [all])\n"
+                               "Inst libc6:i386 [2.36-8] (2.36-9 Debian:12/stable [i386]) []\n"
+                               "Conf other (2 Debian:12/stable [all])\n"),
+              ElementsAre(Pair("dkms", "3.0.10-8"), Pair("libc6", "2.36-9")));
 }
 
 TEST(Distribution, GivesARolesSourceToThosePackagesThatHaveNone) {

@@ -181,15 +181,7 @@ SitePackages::Versions SitePackages::rehearse(const AptArguments& arguments, boo
           result.err, "E: (Unable to locate .*|.* has no installation candidate|.* was not found)",
           &lack))
     throw Unmet("neither the node's repositories nor the inventory's have a package: " + lack);
-
-  Versions changes;
-  static const RE2 installation(R"(Inst ([^\s:]+)\S* (?:\[\S+\] )?\((\S+) .*)");
-  for (const auto& line : lines(result.out)) {
-    std::string name;
-    std::string version;
-    if (RE2::FullMatch(line, installation, &name, &version)) changes[name] = version;
-  }
-  return changes;
+  return planned_versions(result.out);
 }
 
 void SitePackages::add_matching(const Strings& names, const Versions& changes,

@@ -8,6 +8,7 @@
 
 #include "backends/vm/packages/host_apt.h"
 #include "framework/candidate/flat_repository.h"
+#include "framework/node/package_name.h"
 #include "framework/support/digest.h"
 #include "framework/support/errors.h"
 #include "framework/support/process.h"
@@ -322,13 +323,8 @@ Packages Archive::resolve(const Request& request) {
   });
 
   Strings chosen;
-  for (const auto& line : lines(plan)) {
-    std::string name;
-    std::string version;
-    if (RE2::PartialMatch(line, R"(^Inst (\S+) (?:\[\S+\] )?\((\S+) )", &name, &version)) {
-      chosen.push_back(fmt::format("{}={}", name, version));
-    }
-  }
+  for (const auto& [name, version] : planned_versions(plan))
+    chosen.push_back(fmt::format("{}={}", name, version));
   return chosen.empty() ? Packages{} : records_of(chosen, origin);
 }
 
