@@ -74,10 +74,9 @@ std::string name_of(RdmaOperation operation) {
 std::ostream& operator<<(std::ostream& stream, const Exchange& exchange) {
   const ExchangePlan& plan = exchange.plan;
   return stream << fmt::format("a {} of {} bytes from {} memory at {} to {} memory at {} (seed {})",
-                               name_of(plan.operation), plan.size,
-                               name_of(plan.source.memory), plan.source.lead,
-                               name_of(plan.destination.memory), plan.destination.lead,
-                               exchange.source.seed);
+                               name_of(plan.operation), plan.size, name_of(plan.source.memory),
+                               plan.source.lead, name_of(plan.destination.memory),
+                               plan.destination.lead, exchange.source.seed);
 }
 
 }  // namespace gdrlab
