@@ -86,9 +86,8 @@ Exchange RdmaPair::exchange(const ExchangePlan& plan, const std::function<void()
     if (once_served) once_served();
     const ProbeOutcome outcome = run_probe(
         client_,
-        {concatenated(
-            towards(name_of(plan.operation), client_, server_, port),
-            guarded(reads ? plan.destination : plan.source, plan.size, near.seed))});
+        {concatenated(towards(name_of(plan.operation), client_, server_, port),
+                      guarded(reads ? plan.destination : plan.source, plan.size, near.seed))});
     seen.failure = outcome.failure;
     if (seen.failure && !is_in_transfer(*seen.failure)) expect_no(seen.failure, "client's node");
     note_digests(outcome.report, near);
