@@ -20,7 +20,7 @@ void check_tools(const Recipe& recipe) {
       {"openssl", "openssl"},     {"qemu-img", "qemu-utils"},
       {"qemu-nbd", "qemu-utils"}, {"qemu-system-x86_64", "qemu-system-x86"},
       {"sfdisk", "fdisk"},        {"sqop", "sqop"},
-      {"unshare", "util-linux"}};
+      {"mount", "mount"},         {"unshare", "util-linux"}};
   if (geteuid() != 0) tools.emplace_back("newuidmap", "uidmap");
 
   Strings missing;
