@@ -113,10 +113,13 @@ void Run::prepare() {
 void Run::choose_for_candidates() {
   prepare();
   const RunContext context = bench_.context();
-  scenarios_ = scenarios_for(context.candidates, scenarios_, context.distribution,
-                             [&](const Strings& packages, bool with_recommends) {
-                               return context.backend.closure(packages, with_recommends);
-                             });
+  {
+    const Progress::Task task(bench_.progress, "ask apt what each scenario installs");
+    scenarios_ = scenarios_for(context.candidates, scenarios_, context.distribution,
+                               [&](const Strings& packages, bool with_recommends) {
+                                 return context.backend.closure(packages, with_recommends);
+                               });
+  }
   bench_.progress.say("These scenarios involve the candidates:\n" +
                       indent(join(ids_of(scenarios_), "\n"), "  "));
 }
