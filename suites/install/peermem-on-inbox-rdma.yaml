@@ -5,6 +5,7 @@ reference: https://bugs.debian.org/1074350
 peer: healthy
 given:
   - install: [driver]
+  - reboot  # Until then fabric manager does not run, which is a fault of its own.
 then:
   - load: nvidia-peermem
   - gpudirect: works
