@@ -12,6 +12,7 @@ install(DIRECTORY fixtures/distributions fixtures/hooks fixtures/machines fixtur
 install(TARGETS gdrlab DESTINATION bin COMPONENT vm)
 install(TARGETS gdrlab-agent gdrlab-shim guest-uname cuda-stand-in nscq-stand-in
         DESTINATION libexec/gdrlab COMPONENT vm)
+install(PROGRAMS backends/vm/offload/caching-compiler DESTINATION libexec/gdrlab COMPONENT vm)
 install(DIRECTORY vm-images DESTINATION share/gdrlab COMPONENT vm USE_SOURCE_PERMISSIONS)
 install(DIRECTORY fixtures/packages fixtures/silicon fixtures/storage fixtures/vendor
         DESTINATION share/gdrlab/fixtures COMPONENT vm USE_SOURCE_PERMISSIONS)

@@ -55,6 +55,8 @@ endforeach()
 
 add_library(guest-uname MODULE offload/guest_uname.cpp)
 gdrlab_node_helper(guest-uname)
+configure_file(offload/caching-compiler ${PROJECT_BINARY_DIR}/libexec/gdrlab/caching-compiler
+               COPYONLY)
 
 if(BUILD_TESTING)
   add_executable(testbed-bench EXCLUDE_FROM_ALL tests/bench/testbed_bench.cpp)
@@ -63,6 +65,7 @@ if(BUILD_TESTING)
 
   add_executable(vm-tests
     tests/agent_test.cpp
+    tests/caching_compiler_test.cpp
     tests/cli_test.cpp
     tests/host_test.cpp
     tests/machine_test.cpp

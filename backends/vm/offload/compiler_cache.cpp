@@ -5,20 +5,13 @@
 
 #include "framework/support/digest.h"
 #include "framework/support/process.h"
+#include "framework/support/resources.h"
 
 namespace gdrlab::vm {
 namespace {
 
 constexpr auto wrappers = "/.gdrlab/compilers";
 constexpr auto home = "/.gdrlab/ccache";
-
-// The guest's libraries may not suit the host's program, so it brings its own, and their loader.
-// Only Kbuild's objects go through it: feature tests have random names, or are meant to fail.
-constexpr auto wrapper = R"(#!/bin/sh
-case "$*" in *-Wp,-MMD,*) ;; *) exec {1} "$@" ;; esac
-CCACHE_DIR={0}/store CCACHE_NODIRECT=1 CCACHE_COMPILERCHECK=none CCACHE_MAXSIZE=2G \
-exec {0}/ld-linux-x86-64.so.2 --library-path {0} {0}/ccache {1} "$@"
-)";
 
 /// ccache and its libraries. Empty if there is none.
 const std::vector<fs::path>& host_files() {
@@ -48,9 +41,8 @@ std::optional<CompilerCache> CompilerCache::install(Tree& tree, Cache& cache) {
     if (is_compiler) compilers.push_back(path);
     if (is_compiler || RE2::FullMatch(path, back_end)) toolchain[path] = entry;
   }
-  for (const fs::path path : compilers) {
-    add_file(tree, wrappers / path.filename(), fmt::format(wrapper, home, path.string()), 0755);
-  }
+  const std::string wrapper = read_file(helper_path("caching-compiler"));
+  for (const fs::path path : compilers) add_file(tree, wrappers / path.filename(), wrapper, 0755);
   add_folder(tree, home);
 
   // Each toolchain has a store of its own.

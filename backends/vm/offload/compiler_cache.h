@@ -8,9 +8,8 @@
 
 namespace gdrlab::vm {
 
-/// The host's ccache in front of a sandbox's compilers, for builds that miss the build cache by a
-/// detail. Every file is still preprocessed, and looked up by the result, so a header that appears
-/// or goes counts as it would without it.
+/// Puts the script `caching-compiler`, with the host's ccache, in front of a sandbox's compilers,
+/// for builds that miss the build cache by a detail.
 class CompilerCache {
  public:
   /// Adds a wrapper for each of the tree's compilers. Nothing if the host has no ccache.
