@@ -98,6 +98,22 @@ struct Endpoint::State {
     return result;
   }
 
+  /// Linux misses an ARP reply that comes before it has queued the request, and looks again only
+  /// when the request's time is up. So the wait is made of short requests.
+  void resolve(sockaddr* peer) const {
+    constexpr int request_ms = 500;
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
+    while (true) {
+      checked("rdma_resolve_addr", cm.rdma_resolve_addr(id.get(), nullptr, peer, request_ms));
+      try {
+        std::ignore = await("rdma_resolve_addr", RDMA_CM_EVENT_ADDR_RESOLVED);
+        return;
+      } catch (const CallFailed& failure) {
+        if (failure.code != -ETIMEDOUT || std::chrono::steady_clock::now() > deadline) throw;
+      }
+    }
+  }
+
   [[nodiscard]] Owned<rdma_cm_id> create_queue_pair(rdma_cm_id* on) const {
     ibv_qp_init_attr attributes{.cap = {.max_send_wr = deepest_queue,
                                         .max_recv_wr = 1,
@@ -217,10 +233,7 @@ void Endpoint::serve(const Region& region, bool receives) {
 void Endpoint::connect(const std::string& address, std::uint16_t port) {
   State& state = *state_;
   rdma_cm_id* id = state.id.get();
-  checked("rdma_resolve_addr",
-          state.cm.rdma_resolve_addr(id, nullptr, parse_address(address, port)->ai_addr,
-                                     state.timeout_ms()));
-  std::ignore = state.await("rdma_resolve_addr", RDMA_CM_EVENT_ADDR_RESOLVED);
+  state.resolve(parse_address(address, port)->ai_addr);
   checked("rdma_resolve_route", state.cm.rdma_resolve_route(id, state.timeout_ms()));
   std::ignore = state.await("rdma_resolve_route", RDMA_CM_EVENT_ROUTE_RESOLVED);
 

@@ -49,6 +49,22 @@ then:
   EXPECT_THAT(run_flow(flow), has_verdict(Verdict::passed));
 }
 
+TEST_F(Emulation, BytesMoveWhenThePeersAddressIsResolvedLate) {
+  const std::string flow = R"yaml(
+peer: healthy
+given: healthy
+when:
+  - run: |
+      probes=/proc/sys/net/ipv4/neigh/eth0/mcast_solicit
+      echo 0 >$probes
+      systemd-run sh -c "until ip neighbour | grep FAILED; do sleep 1; done; echo 3 >$probes"
+then:
+  - gpudirect: works
+  - run: grep 3 /proc/sys/net/ipv4/neigh/eth0/mcast_solicit
+)yaml";
+  EXPECT_THAT(run_flow(flow), has_verdict(Verdict::passed));
+}
+
 TEST_F(Emulation, AKilledProcessLeavesNoPin) {
   on_guest(steps::healthy(), [](Node& node) {
     const std::string pins = "cat /sys/class/misc/gdrlab-gpu/pins";
