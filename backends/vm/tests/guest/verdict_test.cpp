@@ -102,7 +102,6 @@ TEST_F(Verdicts, CtrlCLeavesNothingBehind) {
   write_file(logs / "mine/it.yaml", flow);
   on_guest({}, [](Node&) {});
   const auto scratch = list_folder(cache / "scratch");
-  const auto states = list_folder(cache / "entries/states");
   const std::string mounts = read_file("/proc/self/mounts");
 
   const CommandResult result = run_on_host(
@@ -120,8 +119,10 @@ TEST_F(Verdicts, CtrlCLeavesNothingBehind) {
   EXPECT_EQ(result.status, 128 + SIGINT) << result.out << result.err;
   EXPECT_THAT(processes_using(logs.path(), "qemu"), IsEmpty());
   EXPECT_THAT(list_folder(temporary.path()), IsEmpty());
-  EXPECT_EQ(list_folder(cache / "scratch"), scratch);
-  EXPECT_EQ(list_folder(cache / "entries/states"), states);
+  // Another run on this cache may have made a state meanwhile, or ended.
+  EXPECT_THAT(list_folder(cache / "scratch"), IsSubsetOf(scratch));
+  for (const auto& state : list_folder(cache / "entries/states"))
+    EXPECT_THAT(read_file(state / ".label"), Not(HasSubstr("echo started")));
   EXPECT_EQ(read_file("/proc/self/mounts"), mounts);
 }
 
