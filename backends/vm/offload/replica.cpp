@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "framework/support/interrupt.h"
+#include "framework/support/parallel.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -33,9 +34,29 @@ void let_clock_tick(const fs::path& marker) {
   for (const std::int64_t start = now(); now() == start;) std::this_thread::sleep_for(2ms);
 }
 
+/// Each folder must come after its contents. Under the mount option `discard`, every removal may
+/// wait for the disk, and one by one a replica's would take minutes.
+void remove_together(const std::vector<fs::path>& paths) {
+  in_parallel(paths.size(), 64, [&](std::size_t index) {
+    std::error_code for_later;  // A folder's turn may come before it is empty.
+    fs::remove(paths[index], for_later);
+  });
+  for (const auto& path : paths) fs::remove(path);
+}
+
 }  // namespace
 
 Replica::Replica(const fs::path& parent) : home_(parent) { fs::create_directory(root()); }
+
+Replica::~Replica() {
+  try {
+    // Not those of copies_: a command that was interrupted may have put links in folders' places.
+    std::vector<fs::path> paths(fs::recursive_directory_iterator(root()), {});
+    std::ranges::reverse(paths);
+    remove_together(paths);
+  } catch (const std::exception&) {  // home_ removes the rest.
+  }
+}
 
 void Replica::update(const Tree& tree, GuestDisk& disk) {
   const auto is_true = [&](const std::string& path, const Copy& copy) {
@@ -46,12 +67,14 @@ void Replica::update(const Tree& tree, GuestDisk& disk) {
     return copy.host_changed_ns != 0 && copy.mode == entry.inode.mode &&
            copy.digest == entry.digest && copy.modified_ns == entry.inode.modified_ns;
   };
-  for (auto copy = copies_.end(); copy != copies_.begin();) {  // Contents before their folder.
+  std::vector<fs::path> untrue;
+  for (auto copy = copies_.end(); copy != copies_.begin();) {
     --copy;
     if (is_true(copy->first, copy->second)) continue;
-    fs::remove(path_of(copy->first));
+    untrue.push_back(path_of(copy->first));
     copy = copies_.erase(copy);
   }
+  remove_together(untrue);
 
   for (const auto& [path, entry] : tree) {
     const auto copy = copies_.find(path);

@@ -18,6 +18,7 @@ struct Changes {
 class Replica {
  public:
   explicit Replica(const fs::path& parent);
+  ~Replica();
 
   [[nodiscard]] fs::path root() const { return home_ / "root"; }
   [[nodiscard]] fs::path path_of(const std::string& guest_path) const {

@@ -242,5 +242,20 @@ TEST_F(ReplicaTest, NeverFollowsALinkThatACommandLeft) {
   EXPECT_EQ(read_file(replica.path_of("/usr/bin/gcc-12")), "compiler");
 }
 
+TEST_F(ReplicaTest, GoesWholeWithoutFollowingTheLinksOfAnInterruptedCommand) {
+  const TempDir outside;
+  const TempDir parent;
+  write_file(outside / "gcc-12", "the host's");
+  {
+    Replica doomed(parent.path());
+    const Tree wanted = tree();
+    doomed.update(wanted, *opened);
+    fs::remove_all(doomed.path_of("/usr/bin"));
+    fs::create_directory_symlink(outside.path(), doomed.path_of("/usr/bin"));
+  }
+  EXPECT_EQ(read_file(outside / "gcc-12"), "the host's");
+  EXPECT_THAT(list_folder(parent.path()), IsEmpty());
+}
+
 }  // namespace
 }  // namespace gdrlab::vm
