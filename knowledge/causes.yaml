@@ -44,7 +44,7 @@ dkms-stale-tree:
   leads_to: [dkms-build-failed, package-half-configured, module-not-built-for-kernel]
 dkms-dependency-missing:
   meaning: A module's dkms.conf names a module that DKMS does not have, so DKMS builds it for no new kernel
-  remedy: Name the installed module in /etc/dkms/MODULE.conf, as in BUILD_DEPENDS[0]=nvidia-current-open. Then run dpkg --configure --pending.
+  remedy: Name the installed module in /var/lib/dkms/MODULE/VERSION/source/dkms.conf, as in BUILD_DEPENDS[0]=nvidia-current-open. Then run dpkg --configure --pending. An upgrade of the module's package undoes this; /etc/dkms/MODULE.conf lasts, but takes a DKMS later than 3.1.4.
   check: grep BUILD_DEPENDS /var/lib/dkms/*/*/source/dkms.conf; dkms status
   leads_to: [package-half-configured]
 kernel-headers-missing:

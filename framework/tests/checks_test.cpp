@@ -107,16 +107,17 @@ const std::vector<Planted> build_faults{
      [](N& n) {
        n.add("dkms", "nvidia/390.48", {"stale", "yes"});
      }},
-    {"dkms-dependency-missing", warning, "=nvidia-x-open' >>/etc/dkms/nvidia-fs.conf",
+    {"dkms-dependency-missing", warning,
+     "=nvidia-x-open' >>/var/lib/dkms/nvidia-fs/2.13/source/dkms.conf",
      [](N& n) {
        n.add("dkms", "nvidia-x-open/1", {"built", N::kernel});
        n.add("dkms", "nvidia-fs/2.13", {"needs", "nvidia-x", "built", N::kernel});
      }},
-    {"dkms-dependency-missing", error, "/etc/dkms/MODULE.conf",
+    {"dkms-dependency-missing", error, "MODULE/VERSION/source/dkms.conf",
      [](N& n) {
        n.add("dkms", "nvidia-fs/2.13", {"needs", "nvidia-x"});
      }},
-    {"dkms-dependency-missing", error, "/etc/dkms/MODULE.conf",
+    {"dkms-dependency-missing", error, "MODULE/VERSION/source/dkms.conf",
      [](N& n) {
        n.add("dkms", "nvidia-fs/2.13", {"needs", "nvidia-x", "built", N::kernel});
        n.add("packages", "linux-image-6.1.0-51-amd64", {"state", "iF 6.1.180-1"});

@@ -197,12 +197,30 @@ TEST_F(Doctor, FollowsGrubToTheKernelThatBootsNext) {
   EXPECT_THAT(next("7", ""), HasSubstr("the boot loader does not tell which kernel boots next"));
 }
 
+TEST_F(Doctor, HeedsTheSitesDkmsConfOnlyIfAutoinstallDoes) {
+  add_hardware();
+  put("var/lib/dkms/gdrdrv/2.4/source/dkms.conf", "BUILD_DEPENDS[0]=packaged\n");
+  put("etc/dkms/gdrdrv.conf", "BUILD_DEPENDS[0]=local\n");
+  put("var/lib/dpkg/status",
+      "Package: dkms\nStatus: install ok installed\nVersion: 1\nArchitecture: all\n"
+      "Maintainer: x\nDescription: x\n");
+  const auto with_dkms = [&](const std::string& version) {
+    program("dkms", version.empty() ? "exit 1" : "echo " + version);
+    return doctor({}).out;
+  };
+  for (const auto* old : {"dkms:2.8", "dkms-3.0.10", "dkms-3.1.4", ""})
+    EXPECT_THAT(with_dkms(old), HasSubstr("is built after packaged")) << old;
+  for (const auto* recent : {"dkms-3.1.5", "dkms-3.1.10"})
+    EXPECT_THAT(with_dkms(recent), HasSubstr("is built after local")) << recent;
+}
+
 TEST_F(Doctor, ReadsTheTracesOfDkmsDpkgAndApt) {
   add_hardware();
   link("var/lib/dkms/nvidia/390.48/source", "/usr/src/nvidia-390.48");
   put("var/lib/dkms/gdrdrv/2.4/source/dkms.conf",
       "BUILD_DEPENDS[0]=\"replaced\"\nBUILD_DEPENDS[1]=$unknown\n");
   put("etc/dkms/gdrdrv.conf", "BUILD_DEPENDS='absent'\n");
+  program("dkms", "echo dkms-3.2.2");
   put("var/lib/dkms/gdrdrv/2.4/build/make.log",
       "DKMS make.log for gdrdrv-2.4 for kernel 6.1.0-50 (x86_64)\n"
       " CONFTEST: dma_fence_set_error\n#undef NV_FENCE_SET_ERROR_PRESENT\n"

@@ -245,6 +245,12 @@ survey_firmware() {
     done
 }
 
+# Up to 3.1.4, `dkms autoinstall` overlooks /etc/dkms/MODULE.conf.
+dkms_heeds_site() {
+    { dkms --version | tr -cd '0-9.\n' && echo 3.1.5; } 2>/dev/null | sort -V |
+        awk 'NR == 1 { oldest = $0 } END { exit NR != 2 || oldest != "3.1.5" }'
+}
+
 # Reads DKMS's tree and not `dkms status`, which is slow, and which one stale entry stops.
 survey_dkms() {
     need_host "DKMS tree"
@@ -255,7 +261,9 @@ survey_dkms() {
         [ -e "$folder/source/dkms.conf" ] || say "$module" stale yes
         say "$module" registered yes
         # The file is a script, so only plain names are read. The site's own file comes last.
-        cat "$folder/source/dkms.conf" "/etc/dkms/${module%/*}.conf" 2>/dev/null | tr -d "\"'" |
+        site=/etc/dkms/${module%/*}.conf
+        [ -e "$site" ] && dkms_heeds_site || site=/dev/null
+        cat "$folder/source/dkms.conf" "$site" 2>/dev/null | tr -d "\"'" |
             awk -F = -v module="$module" '
                 /^BUILD_DEPENDS(\[[0-9]+\])?=/ { needs[substr($1, 15) + 0] = $2 }
                 END { for (i in needs) if (needs[i] ~ /^[-_a-z0-9]+$/) print module "\tneeds\t" needs[i] }'

@@ -8,7 +8,7 @@ given:
   - install: [nvidia-fs]
   - run: printf '%s\n' nvidia-peermem nvidia-fs nvme-rdma nvmet rpcrdma >/etc/modules-load.d/gds.conf
   # Without this the node has a second fault: see upgrade/kernel-with-nvidia-fs.
-  - run: echo 'BUILD_DEPENDS[0]=nvidia-current-open' >>/etc/dkms/nvidia-fs.conf
+  - run: echo 'BUILD_DEPENDS[0]=nvidia-current-open' >>/var/lib/dkms/${nvidia-fs.dkms}/source/dkms.conf
 when:
   - image: clone
   - image: assign

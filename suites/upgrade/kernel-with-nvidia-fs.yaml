@@ -22,5 +22,5 @@ known_breakage:
   symptom: autoinstall failed due to missing dependencies
   cause: dkms-dependency-missing
   remedy:
-    - run: echo 'BUILD_DEPENDS[0]=nvidia-current-open' >>/etc/dkms/nvidia-fs.conf
+    - run: echo 'BUILD_DEPENDS[0]=nvidia-current-open' >>/var/lib/dkms/${nvidia-fs.dkms}/source/dkms.conf
     - run: dpkg --configure --pending

@@ -45,9 +45,10 @@ Fault lack_of(const std::string& needed, const DkmsModule& module, const Facts& 
                           stuck ? "" : ", so the next kernel's install will fail")};
   for (const auto& other : *facts.dkms) {
     if (dkms_name(other) != needed + "-open" || module.needs.size() != 1) continue;
+    // Not in /etc/dkms, which an older DKMS's autoinstall does not read.
     fault.remedy = fmt::format("echo {} >>{} && dpkg --configure --pending",
                                shell_quote("BUILD_DEPENDS[0]=" + dkms_name(other)),
-                               shell_quote("/etc/dkms/" + dkms_name(module) + ".conf"));
+                               shell_quote("/var/lib/dkms/" + module.id + "/source/dkms.conf"));
   }
   return fault;
 }
