@@ -2,6 +2,7 @@
 
 #include <future>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "framework/run/result.h"
@@ -9,8 +10,9 @@
 
 namespace gdrlab {
 
-/// Runs scenarios on threads, ahead of whoever asks for their results. Once one has thrown, no more
-/// are started.
+/// Runs scenarios on threads, ahead of whoever asks for their results. They start in order, except
+/// that one is put off while it might only wait for the states that another is making. Once one has
+/// thrown, no more are started.
 class Jobs {
  public:
   using Runner = std::function<ScenarioResult(const Scenario&)>;
@@ -24,16 +26,21 @@ class Jobs {
  private:
   struct Job {
     const Scenario* scenario;
+    std::set<Strings> states;  ///< Those that its set-ups pass through.
     std::promise<ScenarioResult> promise;
     std::future<ScenarioResult> result = promise.get_future();
   };
 
   void work(const std::stop_token& stop);
+  Job& start_next();
+  [[nodiscard]] bool is_being_made(const Strings& state) const;
 
   Runner run_;
   std::vector<Job> jobs_;
   std::mutex mutex_;
-  std::size_t next_ = 0;
+  std::vector<Job*> waiting_;
+  std::vector<Job*> running_;
+  std::set<Strings> made_;
   std::vector<std::jthread> workers_;
 };
 

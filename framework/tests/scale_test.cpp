@@ -110,6 +110,22 @@ TEST_F(JobsTest, RunTogetherAndEachOnce) {
   EXPECT_EQ(runs, 6);
 }
 
+TEST_F(JobsTest, PutOffThoseThatWouldWaitForAnothersSetUp) {
+  all[1].peer = std::exchange(all[1].given, {});
+  all[4].given = {steps::run("another")};
+  std::latch two(2);
+  Jobs jobs(2, selected, [&](const Scenario& scenario) {
+    const bool is_early = ++runs <= 2;
+    if (is_early) two.arrive_and_wait();
+    return ScenarioResult{scenario.id, Verdict::passed, is_early ? "early" : "late"};
+  });
+  Strings early;
+  for (const auto& scenario : all) {
+    if (jobs.take(scenario).message == "early") early.push_back(scenario.id);
+  }
+  EXPECT_THAT(early, ElementsAre("0", "4"));
+}
+
 TEST_F(JobsTest, StartNoMoreOnceOneHasThrown) {
   Jobs jobs(2, selected, [&](const Scenario&) -> ScenarioResult {
     ++runs;
