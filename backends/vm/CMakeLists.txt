@@ -6,6 +6,7 @@ add_library(gdrlab-vm STATIC
   guest/agent_link.cpp
   guest/archive_writer.cpp
   guest/disk_provisioner.cpp
+  guest/state.cpp
   guest/state_cache.cpp
   guest/terminal.cpp
   guest/vm_node.cpp
@@ -78,6 +79,7 @@ if(BUILD_TESTING)
 
   # One test to CTest, so that they share one process and its view of the archive.
   add_executable(vm-guest-tests
+    tests/guest/cache_test.cpp
     tests/guest/contract_test.cpp
     tests/guest/diagnosis_test.cpp
     tests/guest/emulation_test.cpp

@@ -13,14 +13,21 @@ namespace gdrlab::vm {
 namespace {
 
 void check_tools(const Recipe& recipe) {
-  std::vector<std::pair<std::string, std::string>> tools{
-      {"apt-get", "apt"},         {"bwrap", "bubblewrap"},
-      {"dpkg-deb", "dpkg"},       {"gpgv", "gpgv"},
-      {"mke2fs", "e2fsprogs"},    {"mmdebstrap", "mmdebstrap"},
-      {"openssl", "openssl"},     {"qemu-img", "qemu-utils"},
-      {"qemu-nbd", "qemu-utils"}, {"qemu-system-x86_64", "qemu-system-x86"},
-      {"sfdisk", "fdisk"},        {"sqop", "sqop"},
-      {"mount", "mount"},         {"unshare", "util-linux"}};
+  std::vector<std::pair<std::string, std::string>> tools{{"apt-get", "apt"},
+                                                         {"bwrap", "bubblewrap"},
+                                                         {"dpkg-deb", "dpkg"},
+                                                         {"gpgv", "gpgv"},
+                                                         {"mke2fs", "e2fsprogs"},
+                                                         {"mmdebstrap", "mmdebstrap"},
+                                                         {"openssl", "openssl"},
+                                                         {"qemu-img", "qemu-utils"},
+                                                         {"qemu-nbd", "qemu-utils"},
+                                                         {"qemu-system-x86_64", "qemu-system-x86"},
+                                                         {"sfdisk", "fdisk"},
+                                                         {"sqop", "sqop"},
+                                                         {"mount", "mount"},
+                                                         {"unshare", "util-linux"},
+                                                         {"zstd", "zstd"}};
   if (geteuid() != 0) tools.emplace_back("newuidmap", "uidmap");
 
   Strings missing;

@@ -43,6 +43,15 @@ class VmBackend : public Backend {
     for (const auto& line : options_.repositories) check_repository(line, "--repo");
   }
 
+  // Only at its end is it known what a run needs, and how much it has added.
+  ~VmBackend() override {
+    try {
+      if (cache_) cache_->prune(Cache::default_limit);
+    } catch (const std::exception& error) {
+      progress_.say("The cache was not pruned: " + message_of(error));
+    }
+  }
+
   [[nodiscard]] std::string distribution() const override { return recipe_.distribution; }
 
   [[nodiscard]] Capabilities capabilities(const std::string& machine) const override {
@@ -57,7 +66,6 @@ class VmBackend : public Backend {
 
   Platform prepare() override {
     cache_.emplace(Cache::default_root());
-    cache_->prune(Cache::default_limit);
     check_host(recipe_, *cache_);
     open_archive();
     hypervisor_.emplace(options_.connect, cache_->store("host", "qemu", "what QEMU can do"));

@@ -101,8 +101,12 @@ fs::path Cache::obtain(const std::string& kind, const std::string& key, const st
     remove_tree(entry);
     fs::rename(staging.path(), entry);
   }
-  fs::last_write_time(entry / label_file, fs::file_time_type::clock::now());
+  mark_used(entry);
   return entry;
+}
+
+void Cache::mark_used(const fs::path& entry) {
+  fs::last_write_time(entry / label_file, fs::file_time_type::clock::now());
 }
 
 fs::path Cache::store(const std::string& kind, const std::string& key, const std::string& label) {

@@ -42,6 +42,9 @@ class Cache {
   fs::path obtain(const std::string& kind, const std::string& key, const std::string& label,
                   const Maker& make);
 
+  /// Records a use of an entry that was obtained earlier.
+  static void mark_used(const fs::path& entry);
+
   /// A folder for a tool that keeps a cache of its own, and checks it. Only this kind may change.
   fs::path store(const std::string& kind, const std::string& key, const std::string& label);
 

@@ -11,7 +11,7 @@
 namespace gdrlab::vm {
 namespace {
 
-constexpr auto key_format = "2";  // Change it along with what any step, or saving itself, does.
+constexpr auto key_format = "3";  // Change it along with what any step, or saving itself, does.
 
 /// The disk's path from another entry of the cache, so that the cache can be moved.
 fs::path from_other_entry(const fs::path& disk) {
@@ -50,6 +50,8 @@ void apply(const SetupStep& step, Node& node) {
 }  // namespace
 
 State StateCache::reach(const std::string& machine, const Kit& kit, const NodeRequest& request) {
+  // Every state needs it, yet a run asks for it only once, before all others.
+  Cache::mark_used(image_.folder);
   State state = booted(machine, kit, request);
   if (!image_.lacking.empty()) state = after(state, completion(), kit, request);
   for (const auto& step : request.setup) state = after(state, step, kit, request);

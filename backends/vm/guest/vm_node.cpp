@@ -59,7 +59,10 @@ VmNode::VmNode(const Host& host, Seat seat, const State& state)
       origin_{state.disk(), offered_} {
   create_overlay(home_ / "disk.qcow2", state.disk());
   write_file(seat_.log_folder / "console.log", read_file(state.console()));
-  start(state.memory());
+  const fs::path memory = home_ / "memory";
+  state.copy_memory(memory);
+  start(memory);
+  fs::remove(memory);
   agent_->attach();
   agent_->refresh();
   take_seat();
@@ -198,8 +201,10 @@ void VmNode::save(const State& state) && {
   write_file(state.identity(), to_hex(random_bytes(16)));
   check_fixture(*this, "shrink the guest", {.argv = {"/usr/lib/gdrlab/shrink"}, .timeout = 10min});
 
-  domain_->save_memory(state.memory());
+  const fs::path memory = home_ / "memory";
+  domain_->save_memory(memory);
   domain_.reset();
+  state.store_memory(memory);
   fs::rename(spec_.disk, state.disk());
   write_file(state.console(), console());
 }

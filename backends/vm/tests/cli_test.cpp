@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "framework/support/cache.h"
 #include "framework/support/process.h"
 #include "framework/tests/fakes.h"
 #include "framework/tests/packages.h"
@@ -119,6 +120,19 @@ TEST_F(Cli, RefusesAnOutputFolderThatCannotBeMade) {
 TEST_F(Cli, NamesAMissingToolAndItsPackage) {
   EXPECT_THAT(gdrlab({"run"}, {"env", "PATH=" + home.path().string()}),
               refusal(3, "mmdebstrap", "apt-get install apt bubblewrap"));
+}
+
+TEST_F(Cli, PrunesTheCacheHoweverARunEnds) {
+  const fs::path large = Cache(home / "cache").store("things", "large", "");
+  constexpr std::size_t size = 16 << 20;
+  write_file(large / "data", std::string(size, 'x'));
+  for (std::size_t link = 0; link * size <= Cache::default_limit; ++link)  // Each link counts.
+    fs::create_hard_link(large / "data", large / std::to_string(link));
+  const fs::path small = Cache(home / "cache").store("things", "small", "");
+
+  EXPECT_EQ(gdrlab({"run"}, {"env", "PATH=" + home.path().string()}).status, 3);
+  EXPECT_FALSE(fs::exists(large));
+  EXPECT_TRUE(fs::exists(small));
 }
 
 TEST_F(Cli, NamesMissingUserNamespaces) {

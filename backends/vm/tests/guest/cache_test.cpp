@@ -1,0 +1,41 @@
+// What guests leave in the cache.
+
+#include "framework/support/cache.h"
+
+#include <algorithm>
+
+#include "backends/vm/guest/state.h"
+#include "backends/vm/tests/guest/lab.h"
+
+namespace gdrlab::vm {
+namespace {
+
+class Cached : public GuestTest {
+ protected:
+  /// The entries that a scenario uses, in a run that has had one before.
+  std::vector<Cache::Entry> used_by_a_later_scenario() {
+    on_guest({}, [](Node&) {});
+    const auto start = fs::file_time_type::clock::now();
+    on_guest({}, [](Node&) {});
+    auto entries = Cache(Cache::default_root()).entries();
+    std::erase_if(entries, [&](const Cache::Entry& entry) { return entry.last_used < start; });
+    return entries;
+  }
+};
+
+TEST_F(Cached, TheBaseImageIsUsedByEachScenario) {
+  EXPECT_THAT(used_by_a_later_scenario(),
+              testing::Contains(testing::Field(&Cache::Entry::label, "bookworm base image")));
+}
+
+TEST_F(Cached, AStatesMemoryTakesLessThanHalfItsSize) {
+  const auto entries = used_by_a_later_scenario();
+  const auto entry = std::ranges::find(entries, "states", &Cache::Entry::kind);
+  ASSERT_NE(entry, entries.end());
+  const State state{entry->path};
+  state.copy_memory(logs / "memory");
+  EXPECT_LT(2 * fs::file_size(state.memory()), fs::file_size(logs / "memory"));
+}
+
+}  // namespace
+}  // namespace gdrlab::vm
