@@ -8,7 +8,7 @@
 namespace gdrlab {
 namespace {
 
-// One state's memory is much like the last one's, so zstd looks a long way back.
+// Several disks hold the same packages, so zstd looks a long way back.
 Command tar(const fs::path& file, const Strings& arguments) {
   if (!find_program("zstd"))
     throw TestbedError("this host lacks zstd. As root, run: apt-get install zstd");
