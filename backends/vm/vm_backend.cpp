@@ -46,7 +46,7 @@ class VmBackend : public Backend {
   // Only at its end is it known what a run needs, and how much it has added.
   ~VmBackend() override {
     try {
-      if (cache_) cache_->prune(Cache::default_limit);
+      if (cache_) cache_->prune(options_.cache_limit);
     } catch (const std::exception& error) {
       progress_.say("The cache was not pruned: " + message_of(error));
     }

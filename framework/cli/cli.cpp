@@ -6,8 +6,8 @@
 
 #include "framework/cli/commands.h"
 #include "framework/run/shards.h"
-#include "framework/support/cache.h"
 #include "framework/support/errors.h"
+#include "framework/support/host.h"
 #include "framework/support/interrupt.h"
 
 namespace gdrlab {
@@ -155,6 +155,7 @@ class CommandLine {
         ->type_name("URL");
     command.add_option("--connect", backend.connect, "Use this libvirt daemon for the guests")
         ->type_name("URI");
+    add_cache_limit(command, "--cache-limit", backend.cache_limit);
     command.add_flag_function(
         "--offload,!--no-offload", [&backend](std::int64_t on) { backend.offload = on > 0; },
         "Run the guests' module builds on the host; the default is to, unless there is KVM");
@@ -284,16 +285,34 @@ class CommandLine {
     causes.add_flag("--json", options_.json, "Print JSON");
   }
 
+  static void add_cache_limit(CLI::App& command, const std::string& name, std::uintmax_t& limit) {
+    const CLI::Validator size = CLI::AsSizeValue(false).description("");
+    command.add_option(name, limit, "How much cache to keep; else $GDRLAB_CACHE_LIMIT, else 20GiB")
+        ->transform(size)
+        ->type_name("SIZE");
+    // With CLI11's envname(), a bad value would stop every command, and under the option's name.
+    command.preparse_callback([&limit, size](std::size_t /*arguments*/) {
+      const std::string text = from_environment("GDRLAB_CACHE_LIMIT");
+      if (text.empty()) return;
+      try {
+        std::string bytes = text;
+        size(bytes);
+        limit = std::stoull(bytes);
+      } catch (const std::exception&) {
+        throw InputError(
+            fmt::format("GDRLAB_CACHE_LIMIT takes a size such as 40GiB, not '{}'", text));
+      }
+    });
+  }
+
   void add_cache() {
     auto& cache = *app_.add_subcommand("cache", "List, prune, save or restore the cache")
                        ->require_subcommand(1);
     cache.footer("Example:\n  gdrlab cache list");
     add_command(cache, "list", "List the entries", "cache list", cache_list_command);
-    options_.cache_limit = Cache::default_limit;
-    add_command(cache, "prune", "Remove the least recently used entries", "cache prune --keep 5GiB",
-                cache_prune_command)
-        ->add_option("--keep", options_.cache_limit, "How much to keep; the default is 20GiB")
-        ->transform(CLI::AsSizeValue(false));
+    auto& prune = *add_command(cache, "prune", "Remove the least recently used entries",
+                               "cache prune --keep 5GiB", cache_prune_command);
+    add_cache_limit(prune, "--keep", options_.cache_limit);
     auto& save = *add_command(cache, "save", "Pack the entries into one file, for a CI system",
                               "cache save cache.tar.zst --used-since started", cache_save_command);
     save.add_option("FILE", options_.cache_file, "Keep it private")->required();

@@ -8,6 +8,7 @@
 
 #include "framework/candidate/candidate.h"
 #include "framework/node/backend.h"
+#include "framework/support/cache.h"
 #include "framework/support/progress.h"
 
 namespace gdrlab {
@@ -32,6 +33,8 @@ struct BackendOptions {
   bool dry_run = false;  ///< Their commands are shown and not run.
 
   std::string connect;  ///< A libvirt daemon's URI. Empty: the embedded driver.
+
+  std::uintmax_t cache_limit = Cache::default_limit;  ///< What a run leaves in the cache, in bytes.
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>(const BackendOptions&, Progress&)>;

@@ -135,6 +135,28 @@ TEST_F(Cli, PrunesTheCacheHoweverARunEnds) {
   EXPECT_TRUE(fs::exists(small));
 }
 
+TEST_F(Cli, KeepsAsMuchOfTheCacheAsItIsTold) {
+  const fs::path entry = Cache(home / "cache").store("things", "large", "");
+  const auto keeps = [&](const std::string& variable, const Strings& arguments) {
+    write_file(Cache(home / "cache").store("things", "large", "") / "data",
+               std::string(2 << 20, 'x'));
+    gdrlab(arguments, {"env", "PATH=" + home.path().string(), "GDRLAB_CACHE_LIMIT=" + variable});
+    return fs::exists(entry);
+  };
+  EXPECT_FALSE(keeps("", {"run", "--cache-limit", "1MiB"}));
+  EXPECT_FALSE(keeps("1MiB", {"run"}));
+  EXPECT_FALSE(keeps("1MiB", {"cache", "prune"}));
+  EXPECT_TRUE(keeps("1MiB", {"run", "--cache-limit", "3MiB"}));
+  EXPECT_TRUE(keeps("1MiB", {"cache", "prune", "--keep", "3MiB"}));
+
+  for (const Strings& command : {Strings{"run"}, Strings{"cache", "prune"}}) {
+    EXPECT_THAT(gdrlab(command, {"env", "GDRLAB_CACHE_LIMIT=plenty"}),
+                refusal(2, "not 'plenty'", "GDRLAB_CACHE_LIMIT"));
+    EXPECT_TRUE(fs::exists(entry));
+  }
+  EXPECT_EQ(gdrlab({"list"}, {"env", "GDRLAB_CACHE_LIMIT=plenty"}).status, 0);
+}
+
 TEST_F(Cli, NamesMissingUserNamespaces) {
   // The limit belongs to the new namespace, so the host's stays as it is.
   const Strings forbid{"unshare",
