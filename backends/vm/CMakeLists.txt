@@ -9,6 +9,7 @@ add_library(gdrlab-vm STATIC
   guest/state.cpp
   guest/state_cache.cpp
   guest/terminal.cpp
+  guest/unpack.cpp
   guest/vm_node.cpp
   image/image.cpp
   image/kit.cpp

@@ -10,9 +10,4 @@ void State::store_memory(const fs::path& from) const {
                 {{"zstd", "--quiet", "-1", "--long", "--rm", "-o", memory(), from}, 10min});
 }
 
-void State::copy_memory(const fs::path& to) const {
-  check_on_host("unpack a guest's memory",
-                {{"zstd", "--quiet", "--decompress", "--no-check", "-o", to, memory()}, 10min});
-}
-
 }  // namespace gdrlab::vm

@@ -14,7 +14,6 @@ struct State {
   /// Compressed, or the catalogue's states would not fit into the cache together.
   [[nodiscard]] fs::path memory() const { return folder / "memory.zst"; }
   void store_memory(const fs::path& from) const;  ///< It removes that file.
-  void copy_memory(const fs::path& to) const;
 
   /// Of its whole making, so that a kernel trace in a set-up step counts in every later use.
   [[nodiscard]] fs::path console() const { return folder / "console.log"; }

@@ -6,6 +6,7 @@
 
 #include "backends/vm/agent/io.h"
 #include "backends/vm/guest/archive_writer.h"
+#include "backends/vm/guest/unpack.h"
 #include "framework/node/operations.h"
 #include "framework/support/digest.h"
 #include "framework/support/errors.h"
@@ -59,10 +60,7 @@ VmNode::VmNode(const Host& host, Seat seat, const State& state)
       origin_{state.disk(), offered_} {
   create_overlay(home_ / "disk.qcow2", state.disk());
   write_file(seat_.log_folder / "console.log", read_file(state.console()));
-  const fs::path memory = home_ / "memory";
-  state.copy_memory(memory);
-  start(memory);
-  fs::remove(memory);
+  start(state.memory());
   agent_->attach();
   agent_->refresh();
   take_seat();
@@ -93,7 +91,7 @@ void VmNode::start(const std::optional<fs::path>& memory) {
   Console console(spec_.console);
 
   domain_.emplace(hypervisor, spec_);
-  if (memory) domain_->load_memory(*memory);
+  if (memory) domain_->load_memory([&](const UniqueFd& to) { unpack_zstd(*memory, to); });
   AgentLink link(
       unix_socket(spec_.agent_socket, connect), std::move(console),
       [this] { return domain_->last_words(); }, [this] { domain_->check_disks(); });

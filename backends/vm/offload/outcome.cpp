@@ -1,11 +1,10 @@
 #include "backends/vm/offload/outcome.h"
 
-#include <archive.h>
 #include <fcntl.h>
 
 #include "backends/vm/agent/protocol.h"
 #include "backends/vm/guest/archive_writer.h"
-#include "framework/support/errors.h"
+#include "backends/vm/guest/unpack.h"
 
 namespace gdrlab::vm {
 
@@ -38,18 +37,7 @@ CommandResult Outcome::result() const {
 std::string Outcome::deletions() const { return read_file(folder_ / "deleted"); }
 
 void Outcome::copy_archive_to(const fs::path& file) const {
-  const fs::path source = folder_ / "written.tar.zst";
-  const UniqueFd target = open_file(file, O_WRONLY | O_CREAT);
-  const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
-  archive_read_support_filter_zstd(reader.get());
-  archive_read_support_format_raw(reader.get());
-  archive_entry* whole = nullptr;
-  if (archive_read_open_filename(reader.get(), source.c_str(), 1 << 16) != ARCHIVE_OK ||
-      archive_read_next_header(reader.get(), &whole) != ARCHIVE_OK ||
-      archive_read_data_into_fd(reader.get(), target.get()) != ARCHIVE_OK) {
-    throw TestbedError("cannot unpack " + source.string() + ": " +
-                       archive_error_string(reader.get()));
-  }
+  unpack_zstd(folder_ / "written.tar.zst", open_file(file, O_WRONLY | O_CREAT));
 }
 
 }  // namespace gdrlab::vm

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <libvirt/libvirt-qemu.h>
+#include <sys/socket.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "framework/support/errors.h"
@@ -77,16 +79,35 @@ void Domain::set_cable(bool plugged) {
 void Domain::save_memory(const fs::path& file) {
   if (virDomainSuspend(domain_.get()) != 0) throw_libvirt_error("pause a VM");
   ask_qemu(domain_.get(), "migrate-set-parameters", {{"max-bandwidth", std::int64_t{1} << 40}});
-  migrate("migrate", open_file(file, O_WRONLY | O_CREAT | O_TRUNC));
+  begin_migration("migrate", open_file(file, O_WRONLY | O_CREAT | O_TRUNC));
+  await_migration();
 }
 
-void Domain::load_memory(const fs::path& file) {
-  migrate("migrate-incoming", open_file(file, O_RDONLY));
+// QEMU loads the first pages while the later ones are still being written.
+void Domain::load_memory(const std::function<void(const UniqueFd&)>& write_it) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_errno("cannot make a socket for", name_);
+  const UniqueFd ours(ends[0]);
+  const timeval patience{.tv_sec = 600};
+  setsockopt(ours.get(), SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+  begin_migration("migrate-incoming", UniqueFd(ends[1]));
+  try {
+    write_it(ours);
+  } catch (const TestbedError& error) {
+    throw TestbedError(
+        fmt::format("cannot load a VM's memory: {}\n{}", error.what(), last_words()));
+  }
+  shutdown(ours.get(), SHUT_WR);
+  await_migration();
 }
 
-void Domain::migrate(const std::string& command, const UniqueFd& file) {
+void Domain::begin_migration(const std::string& command, const UniqueFd& file) {
   ask_qemu(domain_.get(), "getfd", {{"fdname", "memory"}}, file.get());
   ask_qemu(domain_.get(), command, {{"uri", "fd:memory"}});
+}
+
+void Domain::await_migration() {
   for (const Stopwatch watch; watch.elapsed() < 10min; std::this_thread::sleep_for(20ms)) {
     throw_if_interrupted();
     const Json state = ask_qemu(domain_.get(), "query-migrate", Json::object());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "backends/vm/qemu/domain_spec.h"
 #include "backends/vm/qemu/hypervisor.h"
 
@@ -21,13 +23,14 @@ class Domain {
   /// The memory and the devices' state. After saving, the disk is complete and the guest stays
   /// paused. Loading needs `awaits_memory`, and the same devices.
   void save_memory(const fs::path& file);
-  void load_memory(const fs::path& file);
+  void load_memory(const std::function<void(const UniqueFd&)>& write_it);
 
   /// What QEMU itself last said.
   [[nodiscard]] std::string last_words() const;
 
  private:
-  void migrate(const std::string& command, const UniqueFd& file);
+  void begin_migration(const std::string& command, const UniqueFd& file);
+  void await_migration();
 
   std::string name_;
   fs::path log_;

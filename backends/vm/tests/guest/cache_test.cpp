@@ -2,9 +2,12 @@
 
 #include "framework/support/cache.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "backends/vm/guest/state.h"
+#include "backends/vm/guest/unpack.h"
 #include "backends/vm/tests/guest/lab.h"
 
 namespace gdrlab::vm {
@@ -33,7 +36,7 @@ TEST_F(Cached, AStatesMemoryTakesLessThanHalfItsSize) {
   const auto entry = std::ranges::find(entries, "states", &Cache::Entry::kind);
   ASSERT_NE(entry, entries.end());
   const State state{entry->path};
-  state.copy_memory(logs / "memory");
+  unpack_zstd(state.memory(), open_file(logs / "memory", O_WRONLY | O_CREAT));
   EXPECT_LT(2 * fs::file_size(state.memory()), fs::file_size(logs / "memory"));
 }
 
