@@ -30,7 +30,7 @@ ExitStatus cache_list_command(const Options& /*options*/) {
 
 ExitStatus cache_prune_command(const Options& options) {
   Cache cache(Cache::default_root());
-  if (!cache.prune(options.cache_limit)) {
+  if (!cache.prune(options.backend.cache_limit)) {
     throw TestbedError("another gdrlab is using the cache. Prune it when that one has finished.");
   }
   print_total(cache);

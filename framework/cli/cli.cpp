@@ -155,7 +155,7 @@ class CommandLine {
         ->type_name("URL");
     command.add_option("--connect", backend.connect, "Use this libvirt daemon for the guests")
         ->type_name("URI");
-    add_cache_limit(command, "--cache-limit", backend.cache_limit);
+    add_cache_limit(command, "--cache-limit");
     command.add_flag_function(
         "--offload,!--no-offload", [&backend](std::int64_t on) { backend.offload = on > 0; },
         "Run the guests' module builds on the host; the default is to, unless there is KVM");
@@ -285,7 +285,8 @@ class CommandLine {
     causes.add_flag("--json", options_.json, "Print JSON");
   }
 
-  static void add_cache_limit(CLI::App& command, const std::string& name, std::uintmax_t& limit) {
+  void add_cache_limit(CLI::App& command, const std::string& name) {
+    std::uintmax_t& limit = options_.backend.cache_limit;
     const CLI::Validator size = CLI::AsSizeValue(false).description("");
     command.add_option(name, limit, "How much cache to keep; else $GDRLAB_CACHE_LIMIT, else 20GiB")
         ->transform(size)
@@ -312,7 +313,7 @@ class CommandLine {
     add_command(cache, "list", "List the entries", "cache list", cache_list_command);
     auto& prune = *add_command(cache, "prune", "Remove the least recently used entries",
                                "cache prune --keep 5GiB", cache_prune_command);
-    add_cache_limit(prune, "--keep", options_.cache_limit);
+    add_cache_limit(prune, "--keep");
     auto& save = *add_command(cache, "save", "Pack the entries into one file, for a CI system",
                               "cache save cache.tar.zst --used-since started", cache_save_command);
     save.add_option("FILE", options_.cache_file, "Keep it private")->required();

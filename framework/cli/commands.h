@@ -37,7 +37,6 @@ struct Options {
   Strings logs;
   Strings signatures;
 
-  std::uintmax_t cache_limit = Cache::default_limit;
   std::string cache_file;
   std::optional<std::string> used_since;
 

@@ -11,7 +11,7 @@ struct State {
   /// An overlay on the disk of the state that this one was made from.
   [[nodiscard]] fs::path disk() const { return folder / "disk.qcow2"; }
 
-  /// Compressed, or the catalogue's states would not fit into the cache together.
+  /// Compressed, or it would be three quarters of the cache.
   [[nodiscard]] fs::path memory() const { return folder / "memory.zst"; }
   void store_memory(const fs::path& from) const;  ///< It removes that file.
 
