@@ -94,12 +94,12 @@ void Domain::load_memory(const std::function<void(const UniqueFd&)>& write_it) {
   begin_migration("migrate-incoming", UniqueFd(ends[1]));
   try {
     write_it(ours);
+    shutdown(ours.get(), SHUT_WR);
+    await_migration();
   } catch (const TestbedError& error) {
     throw TestbedError(
         fmt::format("cannot load a VM's memory: {}\n{}", error.what(), last_words()));
   }
-  shutdown(ours.get(), SHUT_WR);
-  await_migration();
 }
 
 void Domain::begin_migration(const std::string& command, const UniqueFd& file) {

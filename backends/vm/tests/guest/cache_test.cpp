@@ -9,6 +9,8 @@
 #include "backends/vm/guest/state.h"
 #include "backends/vm/guest/unpack.h"
 #include "backends/vm/tests/guest/lab.h"
+#include "framework/support/digest.h"
+#include "framework/support/seal.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -38,6 +40,28 @@ TEST_F(Cached, AStatesMemoryTakesLessThanHalfItsSize) {
   const State state{entry->path};
   unpack_zstd(state.memory(), open_file(logs / "memory", O_WRONLY | O_CREAT));
   EXPECT_LT(2 * fs::file_size(state.memory()), fs::file_size(logs / "memory"));
+}
+
+// QEMU gives up while it is still being written to, or only once the memory has ended.
+TEST_F(Cached, MemoryThatQemuRefusesIsAnErrorInItsWords) {
+  const std::string unique = "echo " + to_hex(random_bytes(8));
+  const std::string flow = "given: [run: " + unique + "]\nthen: [run: 'true']";
+  ASSERT_THAT(run_flow(flow), has_verdict(Verdict::passed));
+  const auto entries = Cache(Cache::default_root()).entries();
+  const auto entry = std::ranges::find(entries, "after run " + unique, &Cache::Entry::label);
+  ASSERT_NE(entry, entries.end());
+
+  const State state{entry->path};
+  unpack_zstd(state.memory(), open_file(logs / "memory", O_WRONLY | O_CREAT));
+  const std::string half = read_file(logs / "memory").substr(0, fs::file_size(logs / "memory") / 2);
+  for (const std::string& memory : {"no such format" + half, half}) {
+    write_file(logs / "memory", memory);
+    fs::remove(state.memory());
+    state.store_memory(logs / "memory");
+    seal(state.folder, state.folder / ".seal");
+    EXPECT_THAT(run_flow(flow), has_verdict(Verdict::error, "load of migration failed"));
+  }
+  remove_tree(state.folder);
 }
 
 }  // namespace

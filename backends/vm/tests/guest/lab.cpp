@@ -1,6 +1,7 @@
 #include "backends/vm/tests/guest/lab.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "backends/vm/agent/io.h"
 #include "backends/vm/vm_backend.h"
@@ -12,7 +13,10 @@ namespace gdrlab::vm {
 namespace {
 
 struct Lab {
-  Lab() { backend->prepare(); }
+  Lab() {
+    std::signal(SIGPIPE, SIG_IGN);  // As the program does.
+    backend->prepare();
+  }
 
   Progress progress{stdout};
   std::unique_ptr<Backend> backend = make_backend({.offload = true}, progress);
