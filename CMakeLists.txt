@@ -13,6 +13,7 @@ endif()
 # Leaving members out of a designated initialiser is how defaults are asked for here.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
                     -Wnon-virtual-dtor -Wno-missing-field-initializers)
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=) # The same objects from any checkout.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 include_directories(${PROJECT_SOURCE_DIR})
 

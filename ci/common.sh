@@ -6,6 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 # shellcheck disable=SC2034 # for the scripts
 cache=${GDRLAB_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gdrlab}
+# What the compiler and clang-tidy have done, so that a fresh clone need not do it again.
+ci_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gdrlab-ci
 
 fail() {
     echo "$0: $*" >&2
@@ -61,6 +63,12 @@ unpack_sshd() {
 # Usage: configure [CMAKE_OPTION...]. A build tree that exists keeps its generator.
 configure() {
     CMAKE_GENERATOR=Ninja cmake -S . -B build --log-level=WARNING "$@"
+}
+
+# Usage: configure_with_ccache [CMAKE_OPTION...]
+configure_with_ccache() {
+    local launcher="env;CCACHE_DIR=$ci_cache/objects;CCACHE_MAXSIZE=1G;CCACHE_BASEDIR=$PWD;ccache"
+    configure -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" "$@"
 }
 
 # Usage: build TARGET
