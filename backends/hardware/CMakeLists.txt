@@ -27,15 +27,11 @@ if(BUILD_TESTING)
     tests/safety_test.cpp
     tests/transport_test.cpp)
   gdrlab_test_program(hardware-tests gdrlab-hardware nlohmann_json::nlohmann_json)
+  gtest_discover_tests(hardware-tests NO_PRETTY_VALUES PROPERTIES LABELS unit)
 
   add_executable(hardware-lab-tests EXCLUDE_FROM_ALL
     ../vm/tests/guest/lab.cpp
     tests/lab/vm_site.cpp
     tests/lab/vm_site_test.cpp)
   gdrlab_test_program(hardware-lab-tests gdrlab-vm gdrlab-suites)
-
-  target_compile_definitions(hardware-tests PRIVATE
-    GDRLAB_MOCK_MACHINE="${CMAKE_CURRENT_SOURCE_DIR}/tests/mock/machine"
-    GDRLAB_SSHD="${PROJECT_BINARY_DIR}/sshd/usr/sbin/sshd")
-  gtest_discover_tests(hardware-tests NO_PRETTY_VALUES PROPERTIES LABELS unit)
 endif()

@@ -74,8 +74,6 @@ if(BUILD_TESTING)
     tests/offload_test.cpp
     tests/packages_test.cpp)
   gdrlab_test_program(vm-tests gdrlab-vm)
-  target_compile_definitions(vm-tests PRIVATE
-    GDRLAB_COMPLETION="${PROJECT_SOURCE_DIR}/packaging/completion.bash")
   gtest_discover_tests(vm-tests PROPERTIES LABELS unit)
 
   # One test to CTest, so that they share one process and its view of the archive.

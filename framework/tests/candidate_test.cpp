@@ -5,6 +5,7 @@
 #include "framework/support/digest.h"
 #include "framework/tests/fakes.h"
 #include "framework/tests/packages.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab {
 namespace {
@@ -212,7 +213,7 @@ TEST(Compare, ShowsRegressionsFixesPackagesAndWhereRunsPart) {
                             .steps = {{"given", "install", cached}, {"then", "load", broke}},
                             .packages = {{"aa", "1", "22222222ff"}}}}},
             {});
-  EXPECT_THAT(run_on_host({{GDRLAB_PROGRAM, "compare", "a", "b/results.json"}}, folder.path()),
+  EXPECT_THAT(run_on_host({{gdrlab_program(), "compare", "a", "b/results.json"}}, folder.path()),
               FieldsAre(1,
                         "regressed   s/hurt: passed -> failed\n"
                         "  they part at  then: load, which held\n"
@@ -225,7 +226,7 @@ TEST(Compare, ShowsRegressionsFixesPackagesAndWhereRunsPart) {
                         "  dkms: 3.0 -> 3.1\n\n"
                         "1 regressed, 1 improved, 1 removed\n",
                         "", _, _));
-  EXPECT_THAT(run_on_host({{GDRLAB_PROGRAM, "compare", "--json", "a", "a"}}, folder.path()),
+  EXPECT_THAT(run_on_host({{gdrlab_program(), "compare", "--json", "a", "a"}}, folder.path()),
               FieldsAre(0, HasSubstr(R"("trend": "same")"), "", _, _));
 }
 

@@ -6,6 +6,7 @@
 #include "framework/support/process.h"
 #include "framework/support/resources.h"
 #include "framework/tests/fakes.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab {
 namespace {
@@ -30,7 +31,7 @@ class Doctor : public Test {
                                "dev", "out", "etc/alternatives", "real-proc"}) {
       fs::create_directories(root / folder);
     }
-    fs::create_directories(root / fs::path(GDRLAB_PROGRAM).parent_path().relative_path());
+    fs::create_directories(root / build_folder().relative_path());
     fs::create_directories(root / knowledge.relative_path());
     put("proc/sys/kernel/osrelease", "6.1.0-50\n");
     put("proc/sys/kernel/hostname", "dgx17\n");
@@ -106,7 +107,7 @@ class Doctor : public Test {
   }
 
   CommandResult doctor(const Strings& arguments, Strings environment = {}) {
-    const std::string build = fs::path(GDRLAB_PROGRAM).parent_path();
+    const std::string build = build_folder();
     Strings argv{"bwrap",      "--unshare-pid", "--ro-bind", root.path(),    "/",          "--dev",
                  "/dev",       "--tmpfs",       "/tmp",      "--bind",       root / "out", "/out",
                  "--clearenv", "--setenv",      "PATH",      "/opt:/usr/bin"};
@@ -115,7 +116,7 @@ class Doctor : public Test {
       argv.insert(argv.end(), {"--ro-bind", folder, folder});
     }
     environment.insert(environment.begin(), "env");
-    environment.insert(environment.end(), {GDRLAB_PROGRAM, "doctor"});
+    environment.insert(environment.end(), {gdrlab_program(), "doctor"});
     argv.insert(argv.end(), environment.begin(), environment.end());
     argv.insert(argv.end(), arguments.begin(), arguments.end());
     return run_on_host({argv});
@@ -300,7 +301,7 @@ TEST_F(Doctor, GivesTheSameFindingsFromABundle) {
   EXPECT_EQ(doctor({"--json", "--capture", "/out/b.tar.gz"}).out, live.out);
 
   const fs::path bundle = root / "out/b.tar.gz";
-  EXPECT_THAT(run_on_host({{GDRLAB_PROGRAM, "doctor", "--json", "--from", bundle}}),
+  EXPECT_THAT(run_on_host({{gdrlab_program(), "doctor", "--json", "--from", bundle}}),
               FieldsAre(1, live.out, "", _, _));
   EXPECT_THAT(check_on_host("unpack", {{"tar", "xOf", bundle}}),
               AllOf(HasSubstr("RoCE v2"), Not(HasSubstr("dgx17")), Not(HasSubstr("0a0a"))));

@@ -4,6 +4,7 @@
 
 #include "framework/support/process.h"
 #include "framework/tests/fakes.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab {
 namespace {
@@ -35,7 +36,7 @@ auto refusal(const std::string& reason) {
 class ExplainCommand : public Test {
  protected:
   CommandResult shell(const std::string& script) {
-    const std::string bin = fs::path(GDRLAB_PROGRAM).parent_path();
+    const std::string bin = build_folder();
     return run_on_host({.argv = {"sh", "-c", "PATH=$0:$PATH; " + script, bin},
                         .environment = {"HOME=" + home.path().string(), "XDG_CONFIG_HOME="}},
                        home.path());

@@ -4,15 +4,16 @@
 
 #include "framework/report/results_reader.h"
 #include "framework/support/process.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab::hardware {
 
 MockSite::MockSite() {
-  const fs::path sshd = GDRLAB_SSHD;
+  const fs::path sshd = build_folder() / "sshd/usr/sbin/sshd";
   if (!fs::exists(sshd))
     throw TestbedError("there is no " + sshd.string() + ". ci/test fetches it.");
   fs::create_symlink(sshd, home_ / "sshd");
-  fs::copy_file(GDRLAB_MOCK_MACHINE, home_ / "machine");
+  fs::copy_file(source_folder() / "backends/hardware/tests/mock/machine", home_ / "machine");
   for (const auto* key : {"host", "user"})
     check_on_host("make a key",
                   {{"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home_ / key}});
@@ -83,9 +84,9 @@ Strings MockSite::history(const std::string& node) const {
 }
 
 Command MockSite::gdrlab(const Strings& arguments) const {
-  return {
-      concatenated(concatenated({GDRLAB_PROGRAM}, arguments), {"--inventory", home_ / "lab.yaml"}),
-      5min};
+  return {concatenated(concatenated({gdrlab_program()}, arguments),
+                       {"--inventory", home_ / "lab.yaml"}),
+          5min};
 }
 
 Command MockSite::flow(const std::string& text, const Strings& more) const {

@@ -9,6 +9,7 @@
 #include "framework/support/process.h"
 #include "framework/tests/fakes.h"
 #include "framework/tests/packages.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab {
 namespace {
@@ -29,7 +30,7 @@ class Cli : public Test {
   }
 
   CommandResult gdrlab(Strings arguments, Strings wrapper = {}) {
-    wrapper.emplace_back(GDRLAB_PROGRAM);
+    wrapper.emplace_back(gdrlab_program());
     arguments.insert(arguments.begin(), wrapper.begin(), wrapper.end());
     return run_on_host(
         {.argv = arguments, .environment = {"GDRLAB_CACHE=" + (home / "cache").string()}},
@@ -213,9 +214,11 @@ TEST_F(Cli, CompletesInBash) {
   const auto completions = [](const Strings& typed) {
     const std::string script = R"(. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
         _gdrlab "$1"; echo "${COMPREPLY[@]}")";
-    return words(run_on_host({concatenated(
-                                 {"bash", "-c", script, GDRLAB_COMPLETION, GDRLAB_PROGRAM}, typed)})
-                     .out);
+    return words(
+        run_on_host({concatenated({"bash", "-c", script,
+                                   source_folder() / "packaging/completion.bash", gdrlab_program()},
+                                  typed)})
+            .out);
   };
   EXPECT_THAT(completions({"ca"}), ElementsAre("cache", "causes"));
   EXPECT_THAT(completions({"cache", "pr"}), ElementsAre("prune"));

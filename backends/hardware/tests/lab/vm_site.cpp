@@ -8,6 +8,7 @@
 #include "framework/support/digest.h"
 #include "framework/support/parallel.h"
 #include "framework/support/process.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab::hardware {
 namespace {
@@ -178,12 +179,12 @@ nodes:
   - {{names: peer}}
 {})",
                                              user, more));
-  return run_on_host(
-      {.argv = concatenated(concatenated({GDRLAB_PROGRAM}, arguments), {"--inventory", "lab.yaml"}),
-       .timeout = 3h,
-       .environment = {"PATH=" + (home_ / "bin").string() + ":/usr/bin:/bin"},
-       .on_output = [](std::string_view text) { std::cout << text << std::flush; }},
-      home_.path());
+  return run_on_host({.argv = concatenated(concatenated({gdrlab_program()}, arguments),
+                                           {"--inventory", "lab.yaml"}),
+                      .timeout = 3h,
+                      .environment = {"PATH=" + (home_ / "bin").string() + ":/usr/bin:/bin"},
+                      .on_output = [](std::string_view text) { std::cout << text << std::flush; }},
+                     home_.path());
 }
 
 std::string VmSite::as_root(const std::string& node, const std::string& script) const {

@@ -6,6 +6,7 @@
 #include "framework/node/forwarding_node.h"
 #include "framework/support/cache.h"
 #include "framework/support/process.h"
+#include "framework/tests/paths.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -110,7 +111,7 @@ TEST_F(Verdicts, CtrlCLeavesNothingBehind) {
             R"((until grep -qsx started gdrlab-results/mine/it/node/commands.log; do sleep 1; done
                     kill -INT 0) &
                    exec "$0" run --offload --suite-dir mine mine/it)",
-            GDRLAB_PROGRAM},
+            gdrlab_program()},
        .timeout = 10min,
        .environment = {"TMPDIR=" + temporary.path().string(),
                        "GDRLAB_CACHE=" + fs::absolute(cache).string()}},
