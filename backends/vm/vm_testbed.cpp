@@ -32,7 +32,11 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const Kit& kit,
                                       state);
     }));
   }
-  for (auto& node : pending) nodes_.push_back(node.get());
+  for (auto& node : pending) {
+    const bool is_late = !nodes_.empty() && node.wait_for(0s) != std::future_status::ready;
+    if (is_late && request.meanwhile) request.meanwhile(*this);
+    nodes_.push_back(node.get());
+  }
 }
 
 std::set<std::string> VmTestbed::stand_ins() const {

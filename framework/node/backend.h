@@ -40,12 +40,17 @@ struct NodeRequest {
   int ssh_port = 0;  ///< On loopback. It leads to a guest's port 22, from its next boot on.
 };
 
+class Testbed;
+
 struct TestbedRequest {
   std::string machine;
   std::vector<NodeRequest> nodes;
   Capabilities needs;    ///< Beyond those of the set-up.
   std::string node;      ///< The one to test, if it matters which.
   std::string scenario;  ///< Its id.
+
+  /// lend() may call this while it waits for the second node. The testbed has only the first.
+  std::function<void(Testbed&)> meanwhile;
 };
 
 struct PackageRecord {

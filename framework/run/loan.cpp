@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "framework/candidate/installation.h"
 #include "framework/diagnosis/kernel_log.h"
@@ -64,13 +63,14 @@ void keep_evidence(StepResult& record, Node& node, bool answers, const fs::path&
 }  // namespace
 
 Loan::Loan(const RunContext& context, const Scenario& scenario, fs::path log_folder,
-           ScenarioResult& result)
+           ScenarioResult& result, std::span<const Step> upcoming)
     : context_(context),
       machine_(scenario.machine),
       capabilities_(context.backend.capabilities(scenario.machine)),
       log_folder_(std::move(log_folder)),
       result_(result),
-      first_step_(result.steps.size()) {
+      first_step_(result.steps.size()),
+      upcoming_(upcoming) {
   if (const Candidates in_the_image = candidates_among({}, false); !in_the_image.empty()) {
     adoption_ = {adoption_of(in_the_image)};
   }
@@ -84,7 +84,7 @@ Loan::Loan(const RunContext& context, const Scenario& scenario, fs::path log_fol
     throw StepFailure(fmt::format("the archive's own packages are broken: {}", failure.what()));
   }
   meet_real_nodes();
-  verify_candidates();
+  verify_candidates(*testbed_);
 }
 
 void Loan::meet_real_nodes() {
@@ -128,14 +128,14 @@ Candidates Loan::candidates_of(const Step& step) const {
   }
 }
 
-void Loan::verify_candidates() {
+void Loan::verify_candidates(Testbed& testbed) {
   if (verified_.size() == context_.candidates.size() || nodes_[0].is_dry()) return;
-  for (const auto& candidate : installed_on(testbed_->node(0), context_.candidates)) {
+  for (const auto& candidate : installed_on(testbed.node(0), context_.candidates)) {
     const std::string& name = candidate.record.name;
-    if (awaits_upgrade(candidate.record, testbed_->packages()) || !verified_.insert(name).second)
+    if (awaits_upgrade(candidate.record, testbed.packages()) || !verified_.insert(name).second)
       continue;
     const Progress::Task task(context_.progress, "check the files of the candidate " + name);
-    verify_installed(testbed_->node(0), candidate);
+    verify_installed(testbed.node(0), candidate);
     result_.candidates.insert(name);
   }
 }
@@ -159,11 +159,12 @@ void Loan::borrow(const Scenario& scenario) {
 void Loan::borrow(const Scenario& scenario, Origin peer_origin) {
   // The backend may apply the steps on other threads, so each gets a record that will not move.
   result_.steps.reserve(first_step_ + adoption_.size() + scenario.given.size() +
-                        (scenario.peer ? scenario.peer->size() : 0));
+                        (scenario.peer ? scenario.peer->size() : 0) + upcoming_.size());
   TestbedRequest request{.machine = scenario.machine,
                          .needs = needs_beyond_setup(scenario),
                          .node = context_.node,
-                         .scenario = scenario.id};
+                         .scenario = scenario.id,
+                         .meanwhile = [this](Testbed& testbed) { start_early(testbed); }};
   const auto add_node = [&](Origin origin) {
     const std::string name = node_names.at(request.nodes.size());
     request.nodes.push_back({.name = name, .log_folder = log_folder_ / name, .origin = origin});
@@ -184,13 +185,44 @@ void Loan::borrow(const Scenario& scenario, Origin peer_origin) {
     add_steps("peer", *scenario.peer);
   }
 
-  testbed_ = context_.backend.lend(request);
+  receive(request);
   for (std::size_t i = first_step_; i < result_.steps.size(); ++i) {
     auto& outcome = result_.steps[i].outcome;
     if (outcome == StepOutcome::not_run) outcome = StepOutcome::cached;
   }
-  for (std::size_t i = 0; i < request.nodes.size(); ++i) {
+  for (std::size_t i = nodes_.size(); i < request.nodes.size(); ++i) {
     nodes_.emplace_back(testbed_->node(i), commands_log(request.nodes[i].log_folder));
+  }
+}
+
+// If the peer's set-up fails, nothing that the node has done meanwhile counts.
+void Loan::receive(const TestbedRequest& request) {
+  const std::size_t steps = result_.steps.size();
+  const auto candidates = result_.candidates;
+  try {
+    testbed_ = context_.backend.lend(request);
+  } catch (const std::exception&) {
+    result_.steps.resize(steps);
+    result_.candidates = candidates;
+    verified_.clear();
+    done_early_.clear();
+    nodes_.clear();
+    throw;
+  }
+}
+
+void Loan::start_early(Testbed& testbed) {
+  nodes_.emplace_back(testbed.node(0), commands_log(log_folder_ / node_names[0]));
+  verify_candidates(testbed);
+  for (const auto& step : upcoming_) {
+    if (!is_solitary(step)) return;
+    std::exception_ptr& problem = done_early_[&step];
+    try {
+      perform(testbed, "when", step);
+    } catch (const std::exception&) {
+      problem = std::current_exception();
+      return;
+    }
   }
 }
 
@@ -245,6 +277,12 @@ void Loan::execute(const Step& step, Stage stage, StepResult& record, const fs::
 }
 
 void Loan::perform(const std::string& phase, const Step& step) {
+  const auto done = done_early_.extract(&step);
+  if (!done) return perform(*testbed_, phase, step);
+  if (done.mapped()) std::rethrow_exception(done.mapped());
+}
+
+void Loan::perform(Testbed& testbed, const std::string& phase, const Step& step) {
   for (auto& node : nodes_) node.heading(phase + ": " + step.description);
   result_.steps.push_back({phase, step.description});
   Node* peer = nodes_.size() > 1 ? &nodes_[1] : nullptr;
@@ -256,13 +294,13 @@ void Loan::perform(const std::string& phase, const Step& step) {
       result_.candidates.insert(candidate.record.name);
     // An upgrade names no package.
     for (const auto& [file, record, control] : context_.candidates) {
-      if (testbed_->packages().contains(record)) result_.candidates.insert(record.name);
+      if (testbed.packages().contains(record)) result_.candidates.insert(record.name);
     }
     throw;
   }
   if (const std::string& remark = result_.steps.back().message; !remark.empty())
     context_.progress.say(indent(remark, "      "));
-  verify_candidates();
+  verify_candidates(testbed);
 }
 
 Diagnosis Loan::diagnose_node() {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <exception>
+#include <map>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "framework/candidate/candidate.h"
@@ -28,8 +31,14 @@ class Loan {
   /// Logs go under `log_folder`, and what happens is added to `result`. A set-up step that does
   /// not hold is a TestbedError, since nothing under test has happened yet; but it stays a
   /// StepFailure if it installs a candidate, comes after one that does, or is a BrokenArchive.
+  ///
+  /// `upcoming` are the `when` steps that the caller will perform first. Those that can do without
+  /// the peer may run while it is still being set up, and perform() then tells how they went.
   Loan(const RunContext& context, const Scenario& scenario, fs::path log_folder,
-       ScenarioResult& result);
+       ScenarioResult& result, std::span<const Step> upcoming);
+  Loan(const RunContext& context, const Scenario& scenario, fs::path log_folder,
+       ScenarioResult& result)
+      : Loan(context, scenario, std::move(log_folder), result, {}) {}
 
   void perform(const std::string& phase, const Step& step);
   Diagnosis diagnose_node();
@@ -49,7 +58,10 @@ class Loan {
   [[nodiscard]] Candidates candidates_of(const Step& step) const;
   void blame_candidates(const Scenario& scenario);
   void meet_real_nodes();
-  void verify_candidates();
+  void receive(const TestbedRequest& request);
+  void start_early(Testbed& testbed);
+  void perform(Testbed& testbed, const std::string& phase, const Step& step);
+  void verify_candidates(Testbed& testbed);
   SetupStep prepare(const std::string& node_name, const Step& step, StepResult& record) const;
   void execute(const Step& step, Stage stage, StepResult& record, const fs::path& log) const;
   void note_traces(std::size_t node, std::string_view log);
@@ -62,6 +74,8 @@ class Loan {
   std::size_t first_step_;
   Steps adoption_;  ///< Replaces the image's packages by candidates.
   std::set<std::string> verified_;
+  std::span<const Step> upcoming_;
+  std::map<const Step*, std::exception_ptr> done_early_;  ///< With what each threw, if anything.
   std::unique_ptr<Testbed> testbed_;
   std::vector<RecordingNode> nodes_;
 };

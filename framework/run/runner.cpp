@@ -91,7 +91,7 @@ class Trial {
   Judgement judge() {
     if (const auto reason = unmet_needs(context_.backend, scenario_))
       return {Verdict::skipped, *reason};
-    loan_.emplace(context_, scenario_, log_folder_, result_);
+    loan_.emplace(context_, scenario_, log_folder_, result_, scenario_.when);
 
     const KnownBreakage* known = known_breakage();
     const auto broke = follow(plan_of("when", scenario_.when, scenario_.then));

@@ -10,6 +10,18 @@
 #include "framework/node/package_name.h"
 #include "framework/support/errors.h"
 
+namespace gdrlab {
+namespace {
+
+/// The mark is on the action and not on the step, so that it goes when the action is replaced.
+struct Solitary : std::function<void(Stage&)> {};
+
+}  // namespace
+
+bool is_solitary(const Step& step) { return step.action.target<Solitary>() != nullptr; }
+
+}  // namespace gdrlab
+
 namespace gdrlab::steps {
 namespace {
 
@@ -20,10 +32,9 @@ Step package_step(const std::string& verb, const Strings& names, bool with_recom
   return {
       .name = verb,
       .description = verb + " " + join(names, ", ") + (with_recommends ? " with recommends" : ""),
-      .action =
-          [=](Stage& stage) {
-            action(stage.node, stage.distribution.packages(names), with_recommends);
-          },
+      .action = Solitary{[=](Stage& stage) {
+        action(stage.node, stage.distribution.packages(names), with_recommends);
+      }},
       .needs = {Capability::destructive},
       .packages = names,
       .with_recommends = with_recommends};
@@ -112,7 +123,10 @@ Step unload(const std::string& module) {
 }
 
 Step reboot() {
-  return {"reboot", "reboot", [](Stage& stage) { stage.node.reboot(); }, {Capability::reboot}};
+  return {"reboot",
+          "reboot",
+          Solitary{[](Stage& stage) { stage.node.reboot(); }},
+          {Capability::reboot}};
 }
 
 Step cut_power() {

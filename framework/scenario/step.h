@@ -48,6 +48,9 @@ struct Step {
 
 using Steps = std::vector<Step>;
 
+/// Whether its action is known to have no use for the peer.
+bool is_solitary(const Step& step);
+
 namespace steps {
 
 Step install(const Strings& roles_or_packages, bool with_recommends = false);

@@ -149,6 +149,12 @@ TEST_F(CandidateRun, BlamesItForASetUpStepOnlyFromWhereItComesIn) {
   EXPECT_THAT(run(), has_verdict(error, "the set-up did not hold"));
 }
 
+TEST_F(CandidateRun, IsNotBlamedForALatePeersSetUp) {
+  backend.peer_is_late = true;
+  backend.nodes[1].answers["-- aa"] = {100};
+  EXPECT_THAT(run(), has_verdict(error, "the set-up did not hold"));
+}
+
 TEST_F(CandidateRun, ReplacesAPackageOfTheImageFirst) {
   backend.image = {"aa"};
   EXPECT_THAT(run(), has_verdict(passed));

@@ -64,6 +64,7 @@ class FakeBackend : public Backend {
   std::array<FakeNode, 2> nodes;
   Capabilities has{Capability::destructive, Capability::reboot, Capability::two_nodes};
   bool setup_is_cached = false;
+  bool peer_is_late = false;
   Strings image;
   std::vector<TestbedRequest> requests;
 
@@ -81,6 +82,7 @@ class FakeBackend : public Backend {
   std::unique_ptr<Testbed> lend(const TestbedRequest& request) override {
     requests.push_back(request);
     for (std::size_t i = 0; i < request.nodes.size() && !setup_is_cached; ++i) {
+      if (FakeTestbed first_alone(*this); i == 1 && peer_is_late) request.meanwhile(first_alone);
       for (const auto& step : request.nodes[i].setup) step.apply(nodes.at(i));
     }
     return std::make_unique<FakeTestbed>(*this);

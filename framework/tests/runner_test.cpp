@@ -141,6 +141,67 @@ TEST_F(Runner, GivesThePeerTheCandidatesWhenTheArchiveIsBroken) {
   EXPECT_THAT(backend.requests, SizeIs(2));
 }
 
+class LatePeer : public Runner {
+ protected:
+  LatePeer() {
+    backend.peer_is_late = true;
+    scenario.peer = {act("set up", [this] {
+      node.history.emplace_back("the peer is ready");
+      if (std::exchange(archive_is_broken, false)) throw BrokenArchive("no");
+    })};
+  }
+
+  Strings order() {
+    Strings events = node.history;
+    std::erase_if(events,
+                  [](const auto& each) { return each != "reboot" && !each.starts_with("the "); });
+    return events;
+  }
+
+  bool archive_is_broken = false;
+};
+
+TEST_F(LatePeer, ChangesNothingInTheResult) {
+  known.resume = 0;
+  EXPECT_THAT(steps_run(),
+              ElementsAre("given install driver held", "peer set up held", "when reboot held",
+                          "then load nvidia-peermem broke", "remedy repair held",
+                          "when reboot held", "then load nvidia-peermem held"));
+  EXPECT_THAT(order(), ElementsAre("reboot", "the peer is ready", "reboot"));
+}
+
+TEST_F(LatePeer, IsAwaitedByTheFirstStepThatCouldUseIt) {
+  Step replaced = steps::reboot();
+  replaced.action = [](Stage& stage) { EXPECT_NE(stage.peer, nullptr); };
+  scenario.when = {steps::reboot(), replaced, steps::reboot()};
+  known.at = known.resume = 3;
+  EXPECT_THAT(run(), has_verdict(Verdict::reproduced));
+  EXPECT_THAT(order(), ElementsAre("reboot", "the peer is ready", "reboot"));
+}
+
+TEST_F(LatePeer, LetsAnEarlyStepBreakOnce) {
+  scenario.when = {steps::install({"absent"}), steps::reboot()};
+  scenario.known_breakage.reset();
+  node.answers["-- absent"] = {100};
+  EXPECT_THAT(run(), has_verdict(Verdict::failed, "'install absent' broke"));
+  EXPECT_THAT(node.history, Contains(EndsWith("-- absent")).Times(1));
+  EXPECT_THAT(order(), ElementsAre("the peer is ready"));
+}
+
+TEST_F(LatePeer, VoidsTheEarlyStepsIfItsSetUpFails) {
+  archive_is_broken = true;
+  EXPECT_THAT(steps_run(), ElementsAre("given install driver held", "peer set up broke"));
+}
+
+TEST_F(LatePeer, HasTheEarlyStepsDoneOnTheTestbedThatIsKept) {
+  archive_is_broken = true;
+  Progress progress(output.get());
+  EXPECT_THAT(
+      run_scenario({backend, distribution, progress, Origin::candidate}, scenario, logs.path()),
+      has_verdict(Verdict::reproduced));
+  EXPECT_THAT(order(), ElementsAre("reboot", "the peer is ready", "reboot", "the peer is ready"));
+}
+
 TEST_F(Runner, ResumesAtTheNamedStep) {
   known.resume = 0;
   backend.setup_is_cached = true;
