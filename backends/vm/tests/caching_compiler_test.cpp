@@ -1,4 +1,4 @@
-// The script's store of feature tests, with the host's compiler.
+// The script's store of feature tests and objects, with the host's compiler.
 
 #include <fmt/core.h>
 
@@ -93,6 +93,52 @@ TEST_F(FeatureTests, AreCompiledIfMoreThanTheObjectIsWanted) {
   EXPECT_TRUE(compile(uses_present, "-MD -MF needs"));
   EXPECT_THAT(read_file(folder / "needs"), HasSubstr("second/api.h"));
   EXPECT_THAT(kept(), IsEmpty());
+}
+
+class KbuildObjects : public FeatureTests {
+ protected:
+  KbuildObjects() {
+    write_script(folder / "ccache/ld-linux-x86-64.so.2", R"(shift 3; exec ccache "$@")");
+  }
+
+  /// Compiles as Kbuild does, from files that are old enough for ccache to trust.
+  std::string object_of(const std::string& code) {
+    write_file(folder / "a.c", code + "\n");
+    check_on_host("compile", {{"sh", "-ec", R"(cd "$0"; rm -f a.[do]; touch -d -1min a.c */*.h
+        "$0/compilers/gcc" -Wp,-MMD,a.d -Ifirst -Isecond -c -o a.o a.c; grep -q a.c a.d)",
+                               folder.path()}});
+    return read_file(folder / "a.o");
+  }
+
+  [[nodiscard]] Strings counters() const {
+    return lines(
+        check_on_host("count", {{"ccache", "--dir", folder / "ccache/store", "--print-stats"}}));
+  }
+};
+
+TEST_F(KbuildObjects, ComeFromTheStoreTheSecondTime) {
+  const std::string first = object_of(uses_present);
+  EXPECT_EQ(object_of(uses_present), first);
+  EXPECT_THAT(counters(), IsSupersetOf({"cache_miss\t1", "direct_cache_hit\t1"}));
+  EXPECT_THAT(read_file(folder / "a.d"), HasSubstr("second/api.h"));
+}
+
+TEST_F(KbuildObjects, FollowAHeaderThatAppearsOrGoes) {
+  const std::string code = uses_present + "\n#if __has_include(<other.h>)\nint found_it;\n#endif";
+  const std::string first = object_of(code);
+  write_file(folder / "first/api.h", "int present, shadowed;\n");
+  EXPECT_THAT(object_of(code), HasSubstr("shadowed"));
+  fs::remove(folder / "first/api.h");
+  EXPECT_EQ(object_of(code), first);
+  write_file(folder / "first/other.h", "");
+  EXPECT_THAT(object_of(code), HasSubstr("found_it"));
+}
+
+TEST_F(KbuildObjects, FollowAFileThatOnlyTheAssemblerReads) {
+  for (const auto* contents : {"first firmware", "second firmware"}) {
+    write_file(folder / "blob", contents);
+    EXPECT_THAT(object_of(R"(__asm__(".incbin \"blob\"");)"), HasSubstr(contents));
+  }
 }
 
 }  // namespace
