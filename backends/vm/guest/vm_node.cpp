@@ -15,6 +15,7 @@ namespace gdrlab::vm {
 namespace {
 
 constexpr auto guest_archive = "/var/lib/gdrlab/archive";
+constexpr auto guest_inbox = "/dev/disk/by-id/virtio-gdrlab-inbox";
 constexpr auto dpkg_status = "/var/lib/dpkg/status";
 constexpr std::uintmax_t inbox_size = std::uintmax_t{16} << 30;  // Sparse.
 constexpr std::uintmax_t nvme_size = 1 << 30;
@@ -255,8 +256,10 @@ void VmNode::apply(const Outcome& outcome) {
     check_fixture(*this, "delete what an offloaded command deleted",
                   {.argv = {"xargs", "--null", "rm", "-rf", "--"}, .input = deletions});
   }
-  outcome.copy_archive_to(spec_.inbox);
-  unpack_inbox("/");
+  for (const auto& [archive, fills, size] : outcome.parcels()) {
+    unpack_zstd(archive, open_file(spec_.inbox, O_WRONLY));
+    fills.empty() ? unpack_inbox("/") : fill_from_inbox(fills, size);
+  }
 }
 
 void VmNode::note(const std::string& line) {
@@ -268,8 +271,20 @@ void VmNode::note(const std::string& line) {
 void VmNode::unpack_inbox(const std::string& folder) {
   check_fixture(*this, "copy files into the guest",
                 {.argv = {"tar", "--extract", "--touch", "--numeric-owner", "--blocking-factor=512",
-                          "--file=/dev/disk/by-id/virtio-gdrlab-inbox", "--directory=" + folder},
+                          "--file", guest_inbox, "--directory=" + folder},
                  .timeout = 10min});
+}
+
+// With direct I/O the emulated processor touches none of the bytes, which is seven times faster.
+// It moves whole blocks, from after the archive's one header.
+void VmNode::fill_from_inbox(const std::string& path, std::uintmax_t size) {
+  constexpr auto script = R"(
+      dd if="$0" of="$1" bs=4M skip=512 count=$((($2 + 4095) / 4096 * 4096)) status=none \
+          iflag=direct,skip_bytes,count_bytes oflag=direct
+      truncate --size="$2" "$1")";
+  check_fixture(
+      *this, "copy a file into the guest",
+      {.argv = {"sh", "-ec", script, guest_inbox, path, std::to_string(size)}, .timeout = 10min});
 }
 
 }  // namespace gdrlab::vm

@@ -81,6 +81,7 @@ class VmNode : public Node, private OffloadGuest, private ProvisionedGuest {
   void take_seat();
   void hand_over(const Delivery& delivery);
   void unpack_inbox(const std::string& folder);
+  void fill_from_inbox(const std::string& path, std::uintmax_t size);
 
   Host host_;
   Seat seat_;

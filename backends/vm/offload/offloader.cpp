@@ -14,7 +14,7 @@ namespace gdrlab::vm {
 namespace {
 
 constexpr auto cache_kind = "builds";
-constexpr auto key_format = "1";  // Change it along with anything about how a command is run.
+constexpr auto key_format = "2";  // Change it along with how a command is run or kept.
 
 /// Keeps a failure out of the cache: its cause may have been the host's memory or disk. It is
 /// remembered only until the run ends.

@@ -5,6 +5,14 @@
 
 namespace gdrlab::vm {
 
+/// Some of the files that a command wrote. A large one is in two parcels: it ends the first as an
+/// empty file, and its contents are the only member of the second.
+struct Parcel {
+  fs::path archive;   ///< A tar archive, compressed with zstd.
+  std::string fills;  ///< The large file's path, in that second parcel.
+  std::uintmax_t size = 0;
+};
+
 /// All that an offloaded command did, as a folder that the build cache can keep.
 class Outcome {
  public:
@@ -17,10 +25,12 @@ class Outcome {
   /// The paths to remove first, each ended by a NUL.
   [[nodiscard]] std::string deletions() const;
 
-  /// Writes the new and changed files, as a tar archive, to the start of `file`.
-  void copy_archive_to(const fs::path& file) const;
+  /// The new and changed files, in the order in which they are to be written.
+  [[nodiscard]] std::vector<Parcel> parcels() const;
 
  private:
+  [[nodiscard]] fs::path parcel_file(std::size_t number) const;
+
   fs::path folder_;
 };
 

@@ -163,6 +163,26 @@ TEST_F(Offload, ReplaysDeletionsWithFreshTimes) {
   });
 }
 
+TEST_F(Offload, ReplaysLargeFilesWholeAndInTheirOrder) {
+  on_guest({}, [&](Node& node) {
+    node.put(folder + "/Makefile",
+             "all:\n\t@for size in 9000001 5 8388608 12345678 7; do sleep 0.1; "
+             "head -c $$size /dev/urandom >\"a $$size\"; done; chmod 4750 a*8; sha256sum a* # " +
+                 unique + "\n");
+    for (const auto* how : {"offloaded", "cached"}) {
+      const std::string sums = sh(node, "cd " + folder + "; make");
+      EXPECT_EQ(last_call(), how);
+      EXPECT_EQ(sh(node, "cd " + folder + "; sha256sum a*"), sums);
+      EXPECT_THAT(lines(sh(node, "cd " + folder + "; stat -c '%s %a' a*8")),
+                  ElementsAre("12345678 4750", "8388608 4750"));
+      EXPECT_EQ(sh(node, "cd " + folder +
+                             "; find 'a 9000001' -newer 'a 5'; find 'a 5' -newer a*08; "
+                             "find a*08 -newer a*78; find a*78 -newer 'a 7'; rm a*"),
+                "");
+    }
+  });
+}
+
 TEST_F(Offload, ABuildWritesNoHostFileEvenThroughALink) {
   write_file(logs / "bait/kept", "the host's");
   const std::string bait = logs / "bait";
