@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "framework/candidate/installation.h"
 #include "framework/diagnosis/kernel_log.h"
@@ -323,12 +324,15 @@ void Loan::collect() {
   result_.packages.merge(testbed_->packages());
   for (std::size_t i = 0; i < nodes_.size(); ++i) note_traces(i, testbed_->node(i).console());
 
+  std::vector<std::future<Logs>> reading;
+  for (std::size_t i = 0; i < nodes_.size(); ++i)
+    reading.push_back(std::async(std::launch::async, &Node::logs, &testbed_->node(i)));
+
   std::exception_ptr first_problem;
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    Node& node = testbed_->node(i);
     const fs::path folder = log_folder_ / node_names.at(i);
     try {
-      const Logs logs = node.logs();
+      const Logs logs = reading[i].get();
       write_file(folder / "kernel.log", logs.kernel);
       write_file(folder / "journal.log", logs.journal);
       note_traces(i, logs.kernel);
