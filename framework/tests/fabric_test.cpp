@@ -36,6 +36,26 @@ TEST(Subnet, IsReadFromADumpHoweverItWasSaved) {
   }
 }
 
+TEST(Subnet, IsReadFromAListOfPorts) {
+  const std::string ports =
+      R"(DR path slid 0; dlid 0; 0,1 -> new Switch {000000000000000a} portnum 0
+SW     9  3 0x000000000000000a 4x ???                  'leaf'
+SW     9  2 0x000000000000000a 4x NDR - CA     7  1 0x0000000000000021 ( 'leaf' - 'two mlx5_0' )
+SW     9  1 0x000000000000000a 2x HDR - CA     6  2 0x0000000000000012 ( 'leaf' - 'one's' )
+CA     6  2 0x0000000000000012 2x HDR - SW     9  1 0x000000000000000a ( 'one's' - 'leaf' )
+CA     7  1 0x0000000000000021 4x NDR - SW     9  2 0x000000000000000a ( 'two mlx5_0' - 'leaf' )
+)";
+  const Subnet subnet = parse_subnet(ports, "ports");
+  EXPECT_EQ(subnet.cables(), 2U);
+  EXPECT_EQ(subnet.devices[0].ports, 3U);
+  EXPECT_EQ(subnet.devices[1].description, "one's");
+  EXPECT_THAT(subnet.devices[1].links.at(2), FieldsAre(0, 1, LinkRate{2, "HDR"}, 6));
+  EXPECT_THAT([&] { parse_subnet(ports.substr(0, ports.size() - 9), "ports"); },
+              throws_with<InputError>("ports:6: expected a port"));
+  EXPECT_THAT([&] { parse_subnet(ports.substr(0, ports.rfind("\nCA")), "ports"); },
+              throws_with<InputError>("Is the file whole?"));
+}
+
 TEST(Subnet, IsRefusedWithTheLineThatIsWrong) {
   const auto refusal = [](const std::string& from, const std::string& to) {
     return [=] { parse_subnet(changed(dump, from, to), "dump"); };

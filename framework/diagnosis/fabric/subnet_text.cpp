@@ -14,6 +14,7 @@ namespace {
 
 // A subnet has 49151 unicast LIDs, and a dump of that many devices takes about 40 MiB.
 constexpr std::size_t most_devices = 49151;
+constexpr unsigned most_ports = 254;
 constexpr std::uintmax_t largest_dump = 64 << 20;
 
 /// Matches as Latin-1, because an administrator may put any bytes in a node description.
@@ -57,10 +58,44 @@ class Parser {
   void take(const std::string& line) {
     static const Pattern aside(
         R"(|#.*|(vendid|devid|\w*guids?)=0[xX][[:xdigit:]]+.*|Non-Chassis Nodes|Chassis \d.*|)"
-        R"(Hostname: .*|ibwarn: .*)");
+        R"(Hostname: .*|ibwarn: .*|DR path .*)");
     if (RE2::FullMatch(line, aside)) return;
     if (contains(line, std::string_view("\0", 1))) fail(line_, "this is not UTF-8 text");
+    static const Pattern port_row(R"((?:CA|SW|RT)\s+\d+\s+\d+\s+0x)");
+    if (re2::StringPiece start(line); RE2::Consume(&start, port_row)) return take_port(line);
     line.starts_with("[") ? take_link(line) : take_device(line);
+  }
+
+  /// A row of `ibnetdiscover --ports`. It has no line for a device, and names an adapter's port by
+  /// the port's GUID, so each of those ports becomes an adapter.
+  void take_port(const std::string& line) {
+    static const Pattern form(
+        R"re((\w\w)\s+(\d{1,9})\s+(\d{1,9})\s+(0x\w+)\s+(\S+)x\s+(\S+)\s+)re"
+        R"re((?:-\s+\w\w\s+\d+\s+(\d{1,9})\s+(0x\w+)\s+\(\s*'(.*)' - '.*'\s*\)|'(.*)'))re");
+    End end{line_};
+    Subnet::Link link;
+    std::string kind;
+    std::string guid;
+    std::string lanes;
+    std::string remote_port;
+    std::string description;
+    std::string description_if_down;
+    if (!RE2::FullMatch(line, form, &kind, &link.lid, &end.port, &guid, &lanes, &link.rate.speed,
+                        &remote_port, &end.remote, &description, &description_if_down)) {
+      fail(line_, "expected a port, as ibnetdiscover --ports prints it. Is the line whole?");
+    }
+    if (end.port == 0 || end.port > most_ports) fail(line_, "a port's number is 1 to 254");
+    if (!index_.contains(guid))
+      add_device({kind == "SW", guid, description + description_if_down, end.port});
+    end.device = index_.at(guid);
+    Subnet::Device& device = subnet_.devices[end.device];
+    device.ports = std::max(device.ports, end.port);
+    if (end.remote.empty()) return;
+
+    if (!RE2::FullMatch(lanes, R"((\d{1,2}))", &link.rate.lanes)) link.rate.lanes = 0;
+    link.remote_port = static_cast<unsigned>(std::stoul(remote_port));
+    if (device.is_switch) link.lid = 0;
+    add_link(end, link);
   }
 
   void take_device(const std::string& line) {
@@ -70,12 +105,16 @@ class Parser {
     Subnet::Device device;
     if (!RE2::FullMatch(line, header, &kind, &device.ports, &device.id, &device.description))
       fail(line_, R"(expected a device, as in Switch 36 "leaf1", or a link, as in [1] "host1"[1])");
-    if (device.ports == 0 || device.ports > 254) fail(line_, "a device has 1 to 254 ports");
+    if (device.ports == 0 || device.ports > most_ports) fail(line_, "a device has 1 to 254 ports");
+    device.is_switch = kind == "Switch";
+    add_device(std::move(device));
+  }
+
+  void add_device(Subnet::Device device) {
     if (index_.size() == most_devices)
       fail(line_, fmt::format("a subnet has at most {} devices", most_devices));
     if (!index_.emplace(device.id, subnet_.devices.size()).second)
       fail(line_, fmt::format("there is already a device \"{}\"", device.id));
-    device.is_switch = kind == "Switch";
     subnet_.devices.push_back(std::move(device));
   }
 
@@ -93,12 +132,15 @@ class Parser {
     if (subnet_.devices.empty()) fail(line_, "this link comes before any device");
 
     RE2::PartialMatch(comment, own_lid, &link.lid);
-    if (RE2::PartialMatch(comment, rate, &link.rate.lanes, &link.rate.speed)) {
-      const std::string lanes = std::to_string(link.rate.lanes);
-      if (link.rate.gigabits() == 0 || !includes({"1", "2", "4", "8", "12"}, lanes))
-        fail(line_, link.rate.text() + " is no InfiniBand rate that gdrlab knows");
-    }
-    Subnet::Device& device = subnet_.devices.back();
+    RE2::PartialMatch(comment, rate, &link.rate.lanes, &link.rate.speed);
+    add_link(end, link);
+  }
+
+  void add_link(const End& end, const Subnet::Link& link) {
+    const std::string lanes = std::to_string(link.rate.lanes);
+    if (link.rate.gigabits() == 0 || !includes({"1", "2", "4", "8", "12"}, lanes))
+      fail(line_, link.rate.text() + " is no InfiniBand rate that gdrlab knows");
+    Subnet::Device& device = subnet_.devices[end.device];
     check_port(line_, device, end.port);
     if (!device.links.emplace(end.port, link).second)
       fail(line_, fmt::format("port {} has a link already", end.port));
