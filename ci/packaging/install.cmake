@@ -21,18 +21,22 @@ function(gdrlab_install_data component)
   endforeach()
 endfunction()
 gdrlab_install_data(node backends/hardware framework suites)
-gdrlab_install_data(vm backends/vm)
 
-install(TARGETS gdrlab DESTINATION bin COMPONENT vm)
-install(TARGETS gdrlab-agent gdrlab-shim guest-uname cuda-stand-in nscq-stand-in
-        DESTINATION libexec/gdrlab COMPONENT vm)
-install(PROGRAMS backends/vm/offload/caching-compiler DESTINATION libexec/gdrlab COMPONENT vm)
-install(DIRECTORY vm-images DESTINATION share/gdrlab COMPONENT vm USE_SOURCE_PERMISSIONS)
-install(DIRECTORY fixtures/silicon fixtures/vendor
-        DESTINATION share/gdrlab/fixtures COMPONENT vm USE_SOURCE_PERMISSIONS)
+set(fullest gdrlab-node)
+if(has_vms)
+  set(fullest gdrlab)
+  gdrlab_install_data(vm backends/vm)
+  install(TARGETS gdrlab DESTINATION bin COMPONENT vm)
+  install(TARGETS gdrlab-agent gdrlab-shim guest-uname cuda-stand-in nscq-stand-in
+          DESTINATION libexec/gdrlab COMPONENT vm)
+  install(PROGRAMS backends/vm/offload/caching-compiler DESTINATION libexec/gdrlab COMPONENT vm)
+  install(DIRECTORY vm-images DESTINATION share/gdrlab COMPONENT vm USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY fixtures/silicon fixtures/vendor
+          DESTINATION share/gdrlab/fixtures COMPONENT vm USE_SOURCE_PERMISSIONS)
+endif()
 
-add_custom_command(OUTPUT gdrlab.1 DEPENDS gdrlab ci/packaging/man-page VERBATIM
-                   COMMAND ${PROJECT_SOURCE_DIR}/ci/packaging/man-page $<TARGET_FILE:gdrlab> gdrlab.1)
+add_custom_command(OUTPUT gdrlab.1 DEPENDS ${fullest} ci/packaging/man-page VERBATIM
+                   COMMAND ${PROJECT_SOURCE_DIR}/ci/packaging/man-page $<TARGET_FILE:${fullest}> gdrlab.1)
 add_custom_target(man-page ALL DEPENDS gdrlab.1)
 install(FILES ${PROJECT_BINARY_DIR}/gdrlab.1 DESTINATION share/man/man1 COMPONENT manual)
 install(FILES ci/packaging/completion.bash DESTINATION share/bash-completion/completions

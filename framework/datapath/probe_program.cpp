@@ -1,6 +1,7 @@
 #include "framework/datapath/probe_program.h"
 
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <csignal>
 #include <random>
@@ -31,6 +32,22 @@ std::optional<nlohmann::json> find_report(std::string_view output, const std::st
   return std::nullopt;
 }
 
+/// The probe for the node's architecture. Those for others than this machine's are added by hand.
+fs::path probe_for(Node& node) {
+  const std::string theirs =
+      trim(check_fixture(node, "ask for the architecture", {{"uname", "-m"}}));
+  utsname ours{};
+  uname(&ours);
+  const fs::path own = helper_path(program);
+  if (theirs == ours.machine) return own;
+  fs::path other = own.string() + "." + fs::path(theirs).filename().string();
+  if (fs::exists(other)) return other;
+  throw Unmet(
+      fmt::format("the node is {0}, and this gdrlab's probe is for {1}. Copy the probe of a "
+                  "gdrlab-node for {0} to {2}.",
+                  theirs, ours.machine, other.string()));
+}
+
 }  // namespace
 
 void remove_probe(Node& node) { node.run({{"rm", "-rf", probe_folder()}}); }
@@ -38,9 +55,10 @@ void remove_probe(Node& node) { node.run({{"rm", "-rf", probe_folder()}}); }
 std::string beside_probe(const std::string& name) { return probe_folder() / name; }
 
 void install_probe(Node& node) {
+  const fs::path probe = probe_for(node);
   check_fixture(node, "make the probe's folder",
                 {{"sh", "-ec", R"(rm -rf "$0"; mkdir -m 700 "$0")", probe_folder()}});
-  node.put(beside_probe(program), read_file(helper_path(program)));
+  node.put(beside_probe(program), read_file(probe));
   check_fixture(node, "install the probe", {{"chmod", "755", beside_probe(program)}});
 }
 

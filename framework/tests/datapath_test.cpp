@@ -28,6 +28,13 @@ TEST(Probe, ReportsTheFailedCallAmongALibrarysChatter) {
   EXPECT_THAT(register_gpu_memory(node, 1), Optional(FieldsAre("ibv_reg_mr", 14, "Bad address")));
 }
 
+TEST(Probe, IsNotSentToANodeOfAnotherArchitecture) {
+  FakeNode node;
+  node.answers["uname -m"] = {0, "ppc64le\n"};
+  EXPECT_THAT([&] { register_gpu_memory(node, 1); }, throws_with<Unmet>("gdrlab-probe.ppc64le"));
+  EXPECT_THAT(node.history, Each(Not(StartsWith("put "))));
+}
+
 TEST(Probe, DoesNotTakeSilenceForSuccess) {
   FakeNode node;
   EXPECT_THROW(register_gpu_memory(node, 1), TestbedError);

@@ -6,6 +6,7 @@
 
 #include "framework/base/errors.h"
 #include "framework/base/files.h"
+#include "framework/base/process.h"
 #include "framework/packages/apt/apt.h"
 #include "framework/steps/steps.h"
 #include "framework/testbed/backend.h"
@@ -36,6 +37,7 @@ class FakeNode : public Node {
     if (lost) throw NodeLost("the fake node is lost");
     history.push_back(join(command.argv, " "));
     CommandResult result;
+    if (history.back() == "uname -m") result = run_on_host(command, "/");
     std::size_t longest = 0;
     for (const auto& [part, answer] : answers) {
       if (part.size() <= longest || !contains(history.back(), part)) continue;
