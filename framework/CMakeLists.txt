@@ -23,8 +23,9 @@ gdrlab_layer(cli REGISTERS FOLDERS cli HEADERS cli-headers USES gdrlab-runner gd
 
 # Every byte of a log passes through these.
 set_source_files_properties(
-  diagnosis/logs/cleaner.cpp diagnosis/logs/log_reader.cpp diagnosis/logs/pattern.cpp
-  diagnosis/logs/scanner.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+  diagnosis/logs/cleaner.cpp diagnosis/logs/devices.cpp diagnosis/logs/log_reader.cpp
+  diagnosis/logs/pattern.cpp diagnosis/logs/scanner.cpp
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 # It takes only the headers of libibverbs and librdmacm, and loads them on the node.
 file(GLOB sources CONFIGURE_DEPENDS datapath/probe/*.cpp)

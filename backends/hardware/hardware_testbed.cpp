@@ -76,8 +76,8 @@ class HardwareTestbed : public Testbed {
   [[nodiscard]] std::vector<RealNode> real_nodes() const override {
     std::vector<RealNode> nodes;
     for (const auto& leased : leased_)
-      nodes.push_back({leased.entry().name, site_.expected_machine(leased.entry().name),
-                       leased.capabilities, leased.entry().known_traces});
+      nodes.push_back({leased.entry().name, leased.entry().expected.machine, leased.capabilities,
+                       leased.entry().known_traces});
     return nodes;
   }
 

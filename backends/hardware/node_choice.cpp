@@ -109,7 +109,7 @@ class NodeChooser {
         objection = fmt::format("it requires what the inventory does not allow it on {}: {}",
                                 request.node.empty() || index > 0 ? "any node" : entry.name, names);
       } else if (index == 0 && request.machine != default_machine &&
-                 request.machine != entry.machine) {
+                 request.machine != entry.expected.machine) {
         objection = "it needs a node that the inventory calls a " + request.machine;
       } else {
         entries.push_back(&entry);

@@ -52,13 +52,13 @@ void NodeLease::refuse_if_unavailable() {
     throw TestbedError(fmt::format("{} has GPU processes running: {}", name, join(busy, ", ")));
 
   facts_ = remote_->discover();
-  if (entry_.machine.empty()) return;
+  if (entry_.expected.machine.empty()) return;
   try {
-    if (const Strings missing = missing_devices(facts_, entry_.machine); !missing.empty())
+    if (const Strings missing = missing_devices(facts_, entry_.expected.machine); !missing.empty())
       throw TestbedError(fmt::format("{} is not whole: {}", name, join(missing, "; ")));
   } catch (const UnknownFact& unknown) {
-    throw TestbedError(
-        fmt::format("it is unknown whether {} is a {}: {}", name, entry_.machine, unknown.what()));
+    throw TestbedError(fmt::format("it is unknown whether {} is a {}: {}", name,
+                                   entry_.expected.machine, unknown.what()));
   }
 }
 

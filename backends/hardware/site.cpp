@@ -1,6 +1,7 @@
 #include "backends/hardware/site.h"
 
 #include "backends/hardware/node_lease.h"
+#include "framework/diagnosis/draining.h"
 #include "framework/node/operations.h"
 
 namespace gdrlab::hardware {
@@ -16,13 +17,15 @@ Strings Site::names() const {
   return all;
 }
 
-std::string Site::expected_machine(const std::string& name) const {
-  return inventory.entry(name).machine;
+Expectation Site::expectation(const std::string& name) const {
+  return inventory.entry(name).expected;
 }
 
 void Site::visit(const std::string& name, const std::function<void(Node&)>& work) {
   const NodeEntry& entry = inventory.entry(name);
-  RemoteNode node(entry, scheduled_way(entry));
+  // Slurm starts no job on a drained node, and only a look at it can end gdrlab's own drain.
+  const bool is_drained = inventory.slurm && is_own_reason(why_drained_in_slurm(name).value_or(""));
+  RemoteNode node(entry, is_drained ? direct_way(entry) : scheduled_way(entry));
   work(node);
 }
 
@@ -33,6 +36,13 @@ void Site::occupy(const std::string& name, const std::function<void(Node&)>& wor
 
 void Site::drain(const std::string& name, const std::string& reason) {
   drain_in_slurm(name, reason);
+}
+
+bool Site::resume(const std::string& name, const std::function<bool(const std::string&)>& may) {
+  const auto reason = why_drained_in_slurm(name);
+  if (!reason || !may(*reason)) return false;
+  undrain_in_slurm(name);
+  return true;
 }
 
 Standing Site::standing(const std::string& name) const {

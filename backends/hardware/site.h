@@ -14,10 +14,11 @@ class Site : public Fleet {
 
   [[nodiscard]] Strings names() const override;
   [[nodiscard]] std::size_t width() const override { return inventory.parallel; }
-  [[nodiscard]] std::string expected_machine(const std::string& name) const override;
+  [[nodiscard]] Expectation expectation(const std::string& name) const override;
   void visit(const std::string& name, const std::function<void(Node&)>& work) override;
   void occupy(const std::string& name, const std::function<void(Node&)>& work) override;
   void drain(const std::string& name, const std::string& reason) override;
+  bool resume(const std::string& name, const std::function<bool(const std::string&)>& may) override;
   [[nodiscard]] Standing standing(const std::string& name) const override;
   void clear(const std::string& name) override;
 

@@ -51,7 +51,8 @@ void parse_survey(const std::string& input) {
       survey[topic].rows += line + "\n";
     }
   }
-  diagnosis_page(diagnose_as(facts_of(redacted(survey)), "dgx-h100"));
+  diagnosis_page(diagnose(facts_of(redacted(survey)),
+                          {"dgx-h100", std::make_shared<Facts>(facts_of(survey))}));
 }
 
 void parse_signatures(const std::string& input) {

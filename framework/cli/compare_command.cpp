@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "framework/base/errors.h"
 #include "framework/cli/outputs.h"
+#include "framework/report/fleet.h"
+#include "framework/report/html/diagnosis_page.h"
 #include "framework/report/html/results_page.h"
 #include "framework/report/json.h"
 #include "framework/report/results_reader.h"
@@ -32,6 +35,7 @@ class CompareCommand : public Subcommand {
 
   ExitStatus execute() override {
     page_.check(results_);
+    if (std::ranges::any_of(results_, is_record)) return compare_fleets();
     const RunResult before = read_results(results_.at(0));
     const RunResult after = read_results(results_.at(1));
     page_.write([&] { return comparison_page(before, after); });
@@ -58,13 +62,25 @@ class CompareCommand : public Subcommand {
   }
 
  private:
+  [[nodiscard]] ExitStatus compare_fleets() const {
+    for (const auto& folder : results_) {
+      if (!is_record(folder))
+        throw InputError(folder + " is no folder that `doctor --inventory --capture` wrote");
+    }
+    const FleetChange change = compare_records(results_.at(0), results_.at(1));
+    fmt::print("{}", json_ ? fleet_change_json(change) : describe(change));
+    page_.write([&] { return fleet_page(change.after); });
+    return exit_status(change.after, false);
+  }
+
   Strings results_;
   bool json_ = false;
   PageOption page_;
 };
 
 const SubcommandRegistration<CompareCommand> compare_command(
-    "compare", "Show how two runs differ", "compare before/results.json after/results.json");
+    "compare", "Show how two runs differ, or two records of a fleet",
+    "compare before/results.json after/results.json");
 
 }  // namespace
 }  // namespace gdrlab

@@ -13,6 +13,7 @@
 #include "framework/report/html/diagnosis_page.h"
 #include "framework/report/json.h"
 #include "framework/report/own_files.h"
+#include "framework/report/prometheus.h"
 
 namespace gdrlab {
 namespace {
@@ -30,22 +31,26 @@ class DoctorCommand : public Subcommand {
  public:
   void add_options(CLI::App& command) override {
     auto* capture = add_value(command, "--capture", capture_, "BUNDLE",
-                              "Also save the facts, anonymised, for a bug report");
+                              "Also save the facts, anonymised; with --inventory, in a new folder");
     auto* from =
         add_value(command, "--from", from_, "BUNDLE", "Examine saved facts, and not this machine")
             ->excludes(capture);
     add_number(command, "--timeout", timeout_, 3600, "SECONDS",
                "How long to wait for nvidia-smi and other tools")
         ->capture_default_str();
-    auto* fleet = fleet_.add_to(command, "Examine only these")->excludes(capture)->excludes(from);
+    auto* fleet = fleet_.add_to(command, "Examine only these")->excludes(from);
     add_flag(command, "--pairs", pairs_, "Also move bytes between the nodes' GPUs, on every rail")
         ->needs(fleet);
     add_flag(command, "--drain", drain_,
-             "Drain a node that has a serious or lasting error, in Slurm")
+             "In Slurm, drain a node with a serious or lasting error; resume it once clean")
         ->excludes(from);
-    add_value(command, "--machine", machine_, "PROFILE",
+    add_value(command, "--machine", expected_.machine, "PROFILE",
               "Expect the devices of this machine profile")
         ->excludes(fleet);
+    add_value(command, "--baseline", baseline_, "BUNDLE", "Expect what this good node has");
+    add_list(command, "--accept", accepted_, "CAUSE[:DEVICE]", "Take this finding for no fault")
+        ->allow_extra_args();
+    add_value(command, "--prometheus", prometheus_, "FILE", "Also write metrics for node_exporter");
     add_flag(command, "--strict", strict_, "Fail when a cause could not be checked");
     add_flag(command, "--json", json_, "Print JSON");
     page_.add_to(command);
@@ -53,24 +58,66 @@ class DoctorCommand : public Subcommand {
 
   ExitStatus execute() override {
     page_.check();
-    if (!capture_.empty()) check_capture();
+    check_outputs();
+    read_expectation();
     return fleet_.is_given() ? examine_fleet() : examine_machine();
   }
 
  private:
-  void check_capture() const {
-    if (!page_.file().empty() && is_same_file(page_.file(), capture_))
-      throw InputError("--html and --capture name the same file");
-    if (!holds_nothing(capture_) && !is_bundle(capture_))
+  void check_outputs() const {
+    const std::map<std::string, std::string> files{{"--baseline", baseline_},
+                                                   {"--capture", capture_},
+                                                   {"--html", page_.file()},
+                                                   {"--prometheus", prometheus_}};
+    for (const auto& [option, file] : files) {
+      for (const auto& [later_option, other] : files) {
+        if (option < later_option && !file.empty() && !other.empty() && is_same_file(file, other))
+          throw InputError(fmt::format("{} and {} name the same file", later_option, option));
+      }
+    }
+    if (!capture_.empty() && !fleet_.is_given() && !holds_nothing(capture_) && !is_bundle(capture_))
       refuse_to_overwrite(capture_, "--capture");
+    if (!prometheus_.empty() && !holds_nothing(prometheus_) &&
+        !is_own(prometheus_, Written::metrics))
+      refuse_to_overwrite(prometheus_, "--prometheus");
+  }
+
+  void read_expectation() {
+    if (!expected_.machine.empty()) MachineProfile::named(expected_.machine);
+    if (!baseline_.empty()) expected_.baseline = load_baseline(baseline_);
+    expected_.accepted = split(join(accepted_, ","), ", ");
+    std::ranges::for_each(expected_.accepted, check_acceptance);
+  }
+
+  template <typename Report>
+  void write_metrics(const Report& report) const {
+    if (prometheus_.empty()) return;
+    const std::string text = prometheus_text(report, std::time(nullptr));
+    try {
+      if (fs::exists(prometheus_) && !fs::is_regular_file(prometheus_))
+        return write_file(prometheus_, text);  // A pipe or a device cannot be replaced.
+      replace_file(fs::weakly_canonical(prometheus_), text);
+    } catch (const fs::filesystem_error& error) {
+      throw InputError(fmt::format("cannot write {}: {}. Choose another file with --prometheus.",
+                                   prometheus_, error.code().message()));
+    }
   }
 
   ExitStatus examine_fleet() {
     Progress progress(stderr);
     const auto fleet = fleet_.open(progress);
-    const FleetReport report =
-        examine(*fleet, {fleet_.nodes_in(*fleet), timeout(), pairs_, drain_});
+    Examination examination{.nodes = fleet_.nodes_in(*fleet),
+                            .timeout = timeout(),
+                            .pairs = pairs_,
+                            .drain = drain_,
+                            .expected = expected_};
+    if (!capture_.empty()) {
+      start_record(capture_);
+      examination.keep = std::bind_front(add_to_record, capture_);
+    }
+    const FleetReport report = examine(*fleet, examination);
     fmt::print("{}", json_ ? fleet_json(report) : describe(report));
+    write_metrics(report);
     page_.write([&] { return fleet_page(report); });
     const ExitStatus status = exit_status(report, strict_);
     if (status != ExitStatus::ok || !pairs_) return status;
@@ -81,28 +128,30 @@ class DoctorCommand : public Subcommand {
   }
 
   ExitStatus examine_machine() {
-    if (!machine_.empty()) MachineProfile::named(machine_);
     Survey survey = from_.empty() ? survey_this_machine(timeout()) : read_bundle(from_);
     if (!capture_.empty()) {
       survey = redacted(survey);
       write_bundle(capture_, survey);
       fmt::print(stderr, "Saved {}. Look through it before you share it.\n", printable(capture_));
     }
-    const Diagnosis diagnosis = diagnose_as(facts_of(survey), machine_);
+    const Diagnosis diagnosis = diagnose(facts_of(survey), expected_);
     fmt::print("{}", json_ ? diagnosis_json(diagnosis) : describe(diagnosis));
-    if (drain_) drain_if_faulty(diagnosis);
+    write_metrics(diagnosis);
+    if (drain_) drain_or_resume(diagnosis);
     page_.write([&] { return diagnosis_page(diagnosis); });
     return exit_status(diagnosis, strict_);
   }
 
-  void drain_if_faulty(const Diagnosis& diagnosis) {
+  void drain_or_resume(const Diagnosis& diagnosis) {
     const auto reason = lasting_reason_to_drain(diagnosis, time_to_recover, [&] {
-      return diagnose_as(facts_of(survey_this_machine(timeout())), machine_);
+      return diagnose(facts_of(survey_this_machine(timeout())), expected_);
     });
-    if (!reason) return;
+    if (!reason && !is_clean(diagnosis)) return;
     Progress progress(stderr);
     const auto this_machine = fleet_.open(progress);
-    this_machine->drain(this_machine->names().at(0), *reason);
+    const std::string name = this_machine->names().at(0);
+    if (reason) return this_machine->drain(name, *reason);
+    this_machine->resume(name, std::bind_front(may_resume, diagnosis));
   }
 
   [[nodiscard]] std::chrono::seconds timeout() const { return std::chrono::seconds(timeout_); }
@@ -111,7 +160,10 @@ class DoctorCommand : public Subcommand {
   PageOption page_;
   std::string capture_;
   std::string from_;
-  std::string machine_;
+  std::string baseline_;
+  Strings accepted_;
+  std::string prometheus_;
+  Expectation expected_;
   int timeout_ = 20;
   bool pairs_ = false;
   bool drain_ = false;

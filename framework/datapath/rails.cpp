@@ -87,6 +87,7 @@ std::string try_rails(Node& node, Node& peer, const std::vector<RailPair>& pairs
   Strings remarks;
   Strings failures;
   Strings symptoms;
+  RailFailure::Adapters failed;
   std::exception_ptr skip;
   for (const auto& pair : pairs) {
     if (!pair.can_be_tested()) continue;
@@ -101,11 +102,15 @@ std::string try_rails(Node& node, Node& peer, const std::vector<RailPair>& pairs
     } catch (const StepFailure& failure) {
       failures.push_back(fmt::format("with {}, {}", name, failure.what()));
       symptoms.push_back(failure.symptom());
+      failed.emplace_back(pair.own.nic, pair.remote.nic);
     } catch (const Unmet&) {  // A skip must not hide a failure on another rail.
       if (!skip) skip = std::current_exception();
     }
   }
-  if (!failures.empty()) throw StepFailure(join(failures, "\n"), join(symptoms, "\n"));
+  if (!failures.empty()) {
+    throw RailFailure(StepFailure(join(failures, "\n"), join(symptoms, "\n")), failed,
+                      remarks.size());
+  }
   if (skip) std::rethrow_exception(skip);
   if (const std::string reason = why_untested(pairs); !reason.empty()) throw NoFabric(reason);
   return join(remarks, "\n");

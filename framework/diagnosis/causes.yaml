@@ -9,11 +9,17 @@
 #             a repair, and if-it-lasts if the error keeps jobs from using the GPUs or their rails
 
 device-missing:
-  meaning: The node has fewer GPUs, NVSwitches or adapters than its machine profile
+  meaning: The node has fewer GPUs, NVSwitches or adapters than its machine profile or baseline
   remedy: Power the node off and on. If the device stays away, have it reseated or replaced.
   check: "lspci -d 10de:; lspci -d 15b3:; the BMC's event log"
-  leads_to: [gpu-nic-distance]
+  leads_to: [gpu-nic-distance, rdma-device-missing]
   drains: at-once
+gpu-dropped-by-driver:
+  meaning: This driver branch no longer supports the GPU
+  remedy: Install the last branch that supports it, which is 580 for Maxwell, Pascal and Volta, and 470 for Kepler.
+  check: "lspci -nn -d 10de:; dmesg | grep NVRM"
+  leads_to: [wrong-module-flavour, driver-not-loaded, gpu-init-failed]
+  drains: if-it-lasts
 gpu-without-gpudirect:
   meaning: The GPU is a consumer model, on which NVIDIA disables GPUDirect RDMA
   remedy: Use a data-centre or RTX professional GPU. No driver or setting enables it on GeForce.
@@ -121,6 +127,11 @@ wrong-module-flavour:
   check: "cat /proc/driver/nvidia/version; lspci -nn -d 10de:"
   leads_to: [driver-not-loaded, gpu-init-failed]
   drains: if-it-lasts
+driver-in-use:
+  meaning: A module or a program keeps the driver from unloading
+  remedy: Stop nvidia-persistenced, fabric manager, DCGM and all GPU jobs, and unload nvidia_peermem, nvidia_fs and gdrdrv. Or reboot.
+  check: lsmod | grep ^nvidia; fuser --verbose /dev/nvidia*
+  leads_to: [driver-library-mismatch]
 driver-library-mismatch:
   meaning: The driver's libraries and its kernel module have different versions
   remedy: Reboot, or unload and reload the nvidia modules. If it remains, install one version of every driver package.
@@ -149,8 +160,17 @@ gpu-xid:
   meaning: The driver reported an Xid error of a GPU, or an SXid of an NVSwitch
   remedy: Look the number up in NVIDIA's Xid catalogue. Drain the node and reset the GPU if it concerns hardware.
   check: dmesg | grep Xid; nvidia-bug-report.sh
-  leads_to: [driver-unresponsive, gpu-init-failed]
+  leads_to: [driver-unresponsive, gpu-init-failed, gpu-memory-remap-pending, nvlink-down]
   drains: at-once
+gpu-memory-remap-pending:
+  meaning: A row of a GPU's memory waits to be remapped, or could not be
+  remedy: Drain the node and reset the GPU, which completes a pending remap. If a remap has failed, run NVIDIA's field diagnostic, and have the GPU replaced.
+  check: nvidia-smi --query --display=ROW_REMAPPER
+  drains: at-once
+gpu-throttled:
+  meaning: A hardware slowdown or the power brake holds a GPU's clocks down
+  remedy: Check the node's power supplies and cooling, and read the BMC's event log.
+  check: nvidia-smi --query --display=PERFORMANCE,TEMPERATURE,POWER
 gpu-init-failed:
   meaning: The driver is loaded, but cannot bring a GPU up
   remedy: Read the NVRM lines in dmesg. Power-cycle the node; if that does not help, check the GPU's power, seating and BAR assignment.
@@ -177,7 +197,23 @@ fabricmanager-not-running:
   meaning: The machine has NVSwitches and no fabric manager, so CUDA fails with error 802
   remedy: Install fabric manager at the driver's version, then systemctl enable --now nvidia-fabricmanager.
   check: systemctl status nvidia-fabricmanager
+  leads_to: [nvlink-down, nvlink-fabric-stale]
   drains: if-it-lasts
+nvlink-down:
+  meaning: A GPU has lost NVLinks that its siblings have
+  remedy: Drain the node, and reset the GPUs or reboot. If the links stay down, have the GPU or its board checked.
+  check: nvidia-smi nvlink --status; nvidia-smi topo -m
+  leads_to: [nvlink-fabric-stale]
+  drains: if-it-lasts
+nvlink-fabric-stale:
+  meaning: Fabric manager restarted without a GPU reset, or a GPU never registered with it
+  remedy: Stop all GPU jobs and fabric manager, run nvidia-smi --gpu-reset, and start fabric manager again. Or reboot.
+  check: nvidia-smi --query | grep -A 2 Fabric; journalctl --unit nvidia-fabricmanager
+  drains: if-it-lasts
+imex-channel-missing:
+  meaning: NVLink across nodes lacks its IMEX daemon or channel
+  remedy: Start nvidia-imex on every node of the job, and give the job a channel, as with NVreg_CreateImexChannel0=1 or the scheduler's IMEX plugin.
+  check: ls /dev/nvidia-caps-imex-channels, inside the job; nvidia-imex-ctl -N
 nscq-version-mismatch:
   meaning: The version of libnvidia-nscq is not the driver's
   remedy: Install libnvidia-nscq at exactly the driver's version.
@@ -232,6 +268,14 @@ dmabuf-unsupported:
   meaning: GPU memory is registered as a dma-buf, which the driver, kernel or provider cannot do
   remedy: Use the open driver on Linux 5.12 or later with rdma-core 34 or later. Or load nvidia-peermem and set NCCL_DMABUF_ENABLE=0.
   check: cat /proc/driver/nvidia/version; uname -r
+vmm-memory-not-registrable:
+  meaning: Memory from CUDA's VMM calls was made without the flag that RDMA needs
+  remedy: Set allocFlags.gpuDirectRDMACapable for cuMemCreate. In PyTorch, take expandable_segments out of PYTORCH_CUDA_ALLOC_CONF.
+  check: Run again with memory from cudaMalloc, as ib_write_bw --use_cuda=0 does
+gpu-pin-unaligned:
+  meaning: A pin's address or length is no multiple of the GPU's page
+  remedy: Round the address down and the length up to 64 KiB, or upgrade to a GDRCopy or library that does.
+  check: dmesg | grep 'not aligned'
 
 # PCI
 bar1-too-small:
@@ -270,6 +314,11 @@ rdma-device-missing:
   check: "lspci -k -d 15b3:; ls /sys/class/infiniband"
   leads_to: [remote-transport-missing]
   drains: if-it-lasts
+container-lacks-device:
+  meaning: A container was not given the device, or has lost it
+  remedy: Start it with --device /dev/infiniband and --gpus, or request both resources for the pod. Name each /dev/nvidia* with --device too, or use CDI, so that systemd's reload does not take them away.
+  check: ls /dev/infiniband /dev/nvidia*, inside the container and on the host
+  leads_to: [remote-transport-missing]
 rdma-device-renamed:
   meaning: A setting names RDMA devices, and no device has such a name
   remedy: Use the present names, or keep the kernel's with NAME_KERNEL in a copy of 60-rdma-persistent-naming.rules in /etc/udev/rules.d.
@@ -301,13 +350,13 @@ link-down:
   meaning: An RDMA port is down
   remedy: Check the cable and the switch's port. For RoCE, bring the interface up.
   check: ibstat; rdma link
-  leads_to: [remote-transport-missing]
+  leads_to: [remote-transport-missing, rail-unreachable]
   drains: if-it-lasts
 subnet-manager-missing:
   meaning: No subnet manager runs on the InfiniBand fabric, so ports stay in Init
   remedy: Start one, on the switch or on one host with systemctl enable --now opensm (opensmd in OFED).
   check: sminfo; ibstat
-  leads_to: [remote-transport-missing]
+  leads_to: [remote-transport-missing, rail-unreachable]
   drains: if-it-lasts
 subnet-manager-lacks-ndr:
   meaning: The subnet manager is too old for the fabric's NDR links
@@ -321,6 +370,7 @@ route-missing:
   meaning: The switches' tables do not lead from every InfiniBand adapter to every other
   remedy: Read opensm's log for a routing engine that failed, and have it sweep again with pkill -HUP opensm.
   check: ibtracert FROM_LID TO_LID; dump_fts
+  leads_to: [rail-unreachable]
 transfers-fail:
   meaning: GPUDirect RDMA fails between this node and others that work among themselves
   remedy: Look at the rails that are named, from the adapter and its cable to the switch's port.
@@ -330,6 +380,10 @@ roce-gid-mismatch:
   meaning: The RoCE GID in use cannot reach the peer
   remedy: Choose the RoCE v2 GID of the interface's IP address on both sides, as with NCCL_IB_GID_INDEX.
   check: show_gids; ib_write_bw -x INDEX between the two nodes
+rail-unreachable:
+  meaning: Two adapters that were paired cannot reach each other
+  remedy: Check both cables and the switches between them. If the rails are separate networks, pair only like rails, as with NCCL_CROSS_NIC=0.
+  check: ib_write_bw -d ADAPTER, between just those two adapters
 link-degraded:
   meaning: An RDMA link is narrower or slower than it can be, counts errors, or keeps going down
   remedy: Reseat or replace the cable, then clear the counters and watch them.
@@ -349,6 +403,19 @@ gdrdrv-node-missing:
   meaning: /dev/gdrdrv is absent, or has another driver's major number
   remedy: rm -f /dev/gdrdrv; mknod -m 666 /dev/gdrdrv c $(awk '$2 == "gdrdrv" {print $1}' /proc/devices) 0
   check: ls -l /dev/gdrdrv; grep gdrdrv /proc/devices
+ibgda-unavailable:
+  meaning: The driver's options keep a GPU from ringing the adapter's doorbell
+  remedy: Add `options nvidia NVreg_EnableStreamMemOPs=1 NVreg_RegistryDwords="PeerMappingOverride=1;"` to /etc/modprobe.d, rebuild the initramfs and reboot. Or install GDRCopy, with which the CPU rings it.
+  check: grep RegistryDwords /proc/driver/nvidia/params
+  leads_to: [remote-transport-missing]
+ucx-without-cuda:
+  meaning: UCX was built or packaged without CUDA
+  remedy: Install ucx-cuda from HPC-X or DOCA, or build UCX with --with-cuda. Leave cuda_copy in UCX_TLS.
+  check: ucx_info -d | grep cuda
+shm-too-small:
+  meaning: /dev/shm is too small for NCCL
+  remedy: Start the container with --shm-size=1g or --ipc=host. In Kubernetes, mount an emptyDir with the medium Memory there.
+  check: df -h /dev/shm, inside the job
 launcher-missing:
   meaning: Nothing here can start a job across nodes
   remedy: Install Hydra, an MPI, or Slurm with PMI, and choose the matching NVSHMEM_BOOTSTRAP.
@@ -357,3 +424,8 @@ remote-transport-missing:
   meaning: NVSHMEM or NCCL has no transport to the other node
   remedy: Make sure of libibverbs, an active port, and peermem or dma-buf on every node. `gdrlab doctor` checks all three.
   check: Run again with NVSHMEM_DEBUG=INFO or NCCL_DEBUG=INFO, and see why each transport is passed over
+
+differs-from-baseline:
+  meaning: The node differs from a good one in a way that no other cause names
+  remedy: Bring it into line with the baseline. If the change is meant, capture a new baseline.
+  check: gdrlab doctor --from BASELINE

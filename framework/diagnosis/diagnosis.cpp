@@ -15,8 +15,8 @@ Checks all_checks() {
   Checks all;
   for (const auto& group :
        {package_checks(), build_checks(), module_checks(), driver_checks(), xid_checks(),
-        nvswitch_checks(), peermem_checks(), acs_checks(), pci_checks(), verbs_checks(),
-        rail_checks(), rdma_checks(), application_checks()}) {
+        gpu_health_checks(), nvswitch_checks(), peermem_checks(), acs_checks(), pci_checks(),
+        verbs_checks(), rail_checks(), rdma_checks(), application_checks()}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;
@@ -30,22 +30,55 @@ struct Outcome {
   std::set<std::pair<std::string, std::string>> harmed;  ///< GPU and NIC. "" stands for all.
 };
 
-std::vector<Outcome> run_checks(const Facts& facts) {
-  std::vector<Outcome> outcomes;
-  for (const auto& [cause, impact, judge] : all_checks()) {
-    throw_if_interrupted();
-    try {
-      Outcome& outcome = outcomes.emplace_back(Outcome{cause, impact, judge(facts)});
-      for (const auto& fault : outcome.faults) {
-        if (fault.severity == Severity::error || !fault.gpu.empty() || !fault.nic.empty()) {
-          outcome.harmed.emplace(fault.gpu, fault.nic);
-        }
-      }
-    } catch (const UnknownFact& unknown) {
-      outcomes.push_back({cause, impact, {}, unknown.what()});
-    }
+Checks checks_for(const Expectation& expected) {
+  Checks checks = expected.baseline ? baseline_checks(*expected.baseline) : Checks{};
+  if (!expected.machine.empty())
+    std::ranges::copy(machine_checks(expected.machine), std::back_inserter(checks));
+  return checks;
+}
+
+Faults faults_of_baseline(const Check& check, const Expectation& expected) {
+  try {
+    return expected.baseline ? check.judge(*expected.baseline) : Faults{};
+  } catch (const UnknownFact&) {
+    return {};
   }
-  return outcomes;
+}
+
+/// Turns the faults that the site knows of into information.
+void excuse(Faults& faults, const Check& check, const Expectation& expected) {
+  if (faults.empty()) return;
+  const auto identity = [](const Fault& fault) {
+    return fault.identity.empty() ? fault.evidence : fault.identity;
+  };
+  const Faults good = faults_of_baseline(check, expected);
+  for (auto& fault : faults) {
+    const bool is_shared = std::ranges::count(good, identity(fault), identity) > 0;
+    if (fault.severity == Severity::info ||
+        !(is_shared || expected.accepts(check.cause, {fault.gpu, fault.nic})))
+      continue;
+    fault.severity = Severity::info;
+    fault.evidence += is_shared ? "; the baseline has this too" : "; this is accepted";
+    fault.remedy = "None, as the site knows of it.";
+  }
+}
+
+void run_checks(const Checks& checks, const Facts& facts, const Expectation& expected,
+                std::vector<Outcome>& outcomes) {
+  for (const auto& check : checks) {
+    throw_if_interrupted();
+    Outcome& outcome = outcomes.emplace_back(Outcome{check.cause, check.impact});
+    try {
+      outcome.faults = check.judge(facts);
+    } catch (const UnknownFact& unknown) {
+      outcome.unknown = unknown.what();
+    }
+    for (const auto& fault : outcome.faults) {
+      if (fault.severity == Severity::error || !fault.gpu.empty() || !fault.nic.empty())
+        outcome.harmed.emplace(fault.gpu, fault.nic);
+    }
+    excuse(outcome.faults, check, expected);
+  }
 }
 
 void add_once(Strings& list, const std::string& item) {
@@ -209,28 +242,33 @@ Strings diagnosable_causes() {
   return causes;
 }
 
-Diagnosis diagnose(const Facts& facts) {
-  if (const auto reason = lack_of_gpus(facts)) {
-    Diagnosis nothing{.overview = *reason, .examined = false};
-    for (const auto& cause : diagnosable_causes()) nothing.unknown[cause] = *reason;
-    return nothing;
-  }
+Diagnosis diagnose(const Facts& as_surveyed, const Expectation& expected) {
+  Facts facts = as_surveyed;
+  if (!expected.machine.empty())
+    facts.expected_rails = MachineProfile::named(expected.machine).devices().nics;
 
-  const std::vector<Outcome> outcomes = run_checks(facts);
+  std::vector<Outcome> outcomes;
+  const auto no_gpus = lack_of_gpus(facts);
+  if (!no_gpus) run_checks(all_checks(), facts, expected, outcomes);
+  run_checks(checks_for(expected), facts, {.accepted = expected.accepted}, outcomes);
+
   Diagnosis diagnosis{.findings = findings_of(outcomes),
                       .gpus = paths_of(facts, outcomes),
-                      .overview = overview_of(facts),
+                      .overview = no_gpus.value_or(overview_of(facts)),
                       .upstream = upstream_of(facts),
                       .settled = is_settled(facts)};
+  if (no_gpus) {
+    // That is a finding only if the node should have GPUs.
+    diagnosis.examined = find_cause(diagnosis.findings, "device-missing") != nullptr;
+    if (!diagnosis.examined) diagnosis = {.overview = *no_gpus, .examined = false};
+    for (const auto& cause : diagnosable_causes()) outcomes.push_back({cause, {}, {}, no_gpus});
+  }
   for (const auto& outcome : outcomes) {
-    if (outcome.unknown && find_cause(diagnosis.findings, outcome.cause) == nullptr) {
-      diagnosis.unknown.emplace(outcome.cause, *outcome.unknown);
-    }
+    if (find_cause(diagnosis.findings, outcome.cause) != nullptr) continue;
+    if (outcome.unknown) diagnosis.unknown.emplace(outcome.cause, *outcome.unknown);
+    if (!no_gpus) diagnosis.ruled_out.insert(outcome.cause);
   }
-  for (const auto& cause : diagnosable_causes()) {
-    const bool found = find_cause(diagnosis.findings, cause) != nullptr;
-    if (!found && !diagnosis.unknown.contains(cause)) ++diagnosis.ruled_out;
-  }
+  for (const auto& each : diagnosis.unknown) diagnosis.ruled_out.erase(each.first);
   return diagnosis;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "framework/diagnosis/expectation.h"
 #include "framework/diagnosis/finding.h"
 #include "framework/diagnosis/topology.h"
 
@@ -30,7 +32,7 @@ struct Gpu {
 struct Diagnosis {
   Findings findings;                           ///< The likeliest root cause first.
   std::map<std::string, std::string> unknown;  ///< Causes that could not be checked, and why.
-  std::size_t ruled_out = 0;                   ///< How many were checked and not found.
+  std::set<std::string> ruled_out;             ///< Causes that were checked and not found.
   std::vector<Gpu> gpus;
   std::string overview;
   bool examined = true;  ///< False if no GPU was found. The overview then says why.
@@ -50,8 +52,9 @@ struct Diagnosis {
   [[nodiscard]] std::optional<std::string> why_not_ruled_out(const std::string& cause) const;
 };
 
-/// Runs every check. A pure function.
-Diagnosis diagnose(const Facts& facts);
+/// Runs every check. A pure function. A fault that is accepted, or that the baseline has too, is
+/// reported as `info`.
+Diagnosis diagnose(const Facts& facts, const Expectation& expected = {});
 Diagnosis diagnose(Node& node);
 
 /// A cause for each prerequisite of multi-node NVSHMEM that the node lacks, whether or not NVSHMEM

@@ -29,7 +29,9 @@ Findings grounds_to_drain(const Diagnosis& diagnosis) {
   return grounds;
 }
 
-std::string reason_for(const Finding& finding) { return "gdrlab: " + finding.cause; }
+constexpr std::string_view own_reason = "gdrlab: ";
+
+std::string reason_for(const Finding& finding) { return std::string(own_reason) + finding.cause; }
 
 }  // namespace
 
@@ -54,6 +56,20 @@ std::optional<std::string> lasting_reason_to_drain(const Diagnosis& diagnosis,
     }
   }
   return std::nullopt;
+}
+
+bool is_own_reason(const std::string& reason) { return reason.starts_with(own_reason); }
+
+bool is_clean(const Diagnosis& diagnosis) {
+  return diagnosis.examined && diagnosis.settled &&
+         std::ranges::count(diagnosis.findings, Severity::error, &Finding::severity) == 0;
+}
+
+bool may_resume(const Diagnosis& diagnosis, const std::string& reason) {
+  if (!is_own_reason(reason) || !is_clean(diagnosis)) return false;
+  const std::string cause = reason.substr(own_reason.size());
+  const Finding* found = find_cause(diagnosis.findings, cause);
+  return found != nullptr ? found->severity == Severity::info : diagnosis.ruled_out.contains(cause);
 }
 
 }  // namespace gdrlab

@@ -18,4 +18,14 @@ std::optional<std::string> lasting_reason_to_drain(const Diagnosis& diagnosis,
                                                    std::chrono::seconds pause,
                                                    const std::function<Diagnosis()>& look_again);
 
+/// Whether gdrlab gave this reason for a drain.
+bool is_own_reason(const std::string& reason);
+
+/// Whether the node was examined while settled, and has no error.
+bool is_clean(const Diagnosis& diagnosis);
+
+/// Whether a node that was drained for `reason` may take jobs again: the reason is one of gdrlab's,
+/// its cause has been checked and is gone, and the node is clean.
+bool may_resume(const Diagnosis& diagnosis, const std::string& reason);
+
 }  // namespace gdrlab

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "framework/diagnosis/record.h"
+#include "framework/diagnosis/smi.h"
 #include "framework/diagnosis/topology.h"
 
 namespace gdrlab {
@@ -132,7 +133,8 @@ std::vector<RdmaDevice> rdma_devices(const Records& records) {
   for (const auto& record : records) {
     if (record.has("path")) {
       RdmaDevice device{.name = record.subject,
-                        .iwarp = contains(record.text("node_type"), "RNIC")};
+                        .iwarp = contains(record.text("node_type"), "RNIC"),
+                        .firmware = record.text("fw_ver")};
       for (const auto& part : split(record.text("path"), "/")) {
         if (is_pci_address(part)) device.address = part;
       }
@@ -208,19 +210,9 @@ std::optional<std::string> signature_enforcer(const Records& records) {
   return std::nullopt;
 }
 
-Smi smi_of(const Records& records) {
-  static const RE2 gpu_line(R"(0*([0-9A-F]{4,}:\w\w:\w\w\.\d), ([^,]*), (.*))");
-  const Record record = record_for(records, "smi");
-  Smi smi{.denied = record.all("denied")};
-  for (const auto& line : record.all("line")) {
-    if (SmiGpu gpu; RE2::FullMatch(line, gpu_line, &gpu.address, &gpu.power_state, &gpu.name)) {
-      for (char& letter : gpu.address) letter = static_cast<char>(std::tolower(letter));
-      smi.gpus.push_back(gpu);
-    } else if (!line.empty()) {
-      smi.messages.push_back(line);
-    }
-  }
-  return smi;
+Ucx ucx_of(const Records& records) {
+  const Record ucx = record_for(records, "ucx");
+  return {ucx.has("installed"), ucx.has("cuda")};
 }
 
 DkmsModule dkms_module(const Record& record) {
@@ -305,7 +297,13 @@ Facts facts_of(const Survey& survey) {
   learn(facts.signatures_enforced_by, "signing", signature_enforcer);
   learn(facts.kernel_log, "kernel_log", values("log", "line"));
   learn(facts.log_searches, "kernel_log", values("log", "searched_for"));
+  learn(facts.kernel_parameters, "kernel_parameters", values("kernel", "parameter"));
+  learn(facts.driver_options, "driver_options", by_subject(&Record::text, "value"));
   learn(facts.smi, "smi", smi_of);
+  learn(facts.gpu_states, "gpu_state", gpu_states_of);
+  learn(facts.row_remaps, "row_remaps", row_remaps_of);
+  learn(facts.nvlinks_up, "nvlinks", nvlinks_of);
+  learn(facts.imex, "imex", subjects("found"));
   learn(facts.running_services, "services", subjects("running"));
   learn(facts.failed_services, "services", subjects("failed"));
   learn(facts.changing, "services", subjects("changing"));
@@ -328,6 +326,9 @@ Facts facts_of(const Survey& survey) {
   learn(facts.fabricmanager_banner, "programs", value("nv-fabricmanager", "version"));
   learn(facts.libraries, "libraries", by_subject(&Record::all, "file"));
   learn(facts.verbs, "libraries", verbs_of);
+  learn(facts.ucx, "ucx", ucx_of);
+  learn(facts.shm_bytes, "shm",
+        [](const Records& records) { return record_for(records, "shm").number("bytes"); });
   learn(facts.settings, "settings", by_subject(&Record::text, "value"));
   learn(facts.memlock_rules, "settings", memlock_rules);
 

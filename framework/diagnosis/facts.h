@@ -102,6 +102,7 @@ struct RdmaDevice {
   std::string name;
   std::string address;  ///< The PCI address. Empty for soft-RoCE and soft-iWARP.
   bool iwarp = false;
+  std::string firmware;  ///< Its version. Older surveys lack it.
   std::vector<RdmaPort> ports;
 };
 
@@ -167,6 +168,26 @@ struct Smi {
   Strings denied;  ///< The GPUs' device nodes that the surveying process may not open.
 };
 
+/// What nvidia-smi says of a GPU's state. A field that its version lacks is unset.
+struct GpuState {
+  std::string vbios;
+  bool mig = false;
+  std::optional<Strings> slowdowns;  ///< The hardware's reasons that are active.
+  std::optional<std::string> fabric_state;
+  std::string fabric_status;
+  bool in_nvlink_cluster = false;  ///< Its NVLinks lead to other nodes.
+};
+
+struct RowRemaps {
+  bool pending = false;
+  bool failed = false;
+};
+
+struct Ucx {
+  bool installed = false;
+  bool has_cuda = false;
+};
+
 struct Verbs {
   std::string abi;              ///< The 34 of libmlx5-rdmav34.so.
   Strings providers;            ///< File names.
@@ -198,9 +219,15 @@ struct Facts {
   Fact<Strings> storage_hooks;  ///< Kernel symbols and cuFile settings by which GDS works.
   Fact<std::pair<std::uint64_t, std::optional<std::uint64_t>>> gdrdrv_majors;  ///< Driver, node.
   Fact<std::optional<std::string>> signatures_enforced_by;
-  Fact<Strings> kernel_log;    ///< Only lines that a check may want.
-  Fact<Strings> log_searches;  ///< Kinds of log line searched for. Older surveys lack some.
+  Fact<Strings> kernel_log;         ///< Only lines that a check may want.
+  Fact<Strings> log_searches;       ///< Kinds of log line searched for. Older surveys lack some.
+  Fact<Strings> kernel_parameters;  ///< Only those that bear on the stack.
+  Fact<ByName<std::string>> driver_options;
   Fact<Smi> smi;
+  Fact<ByName<GpuState>> gpu_states;  ///< By address, as are the next two.
+  Fact<ByName<RowRemaps>> row_remaps;
+  Fact<ByName<std::uint64_t>> nvlinks_up;
+  Fact<Strings> imex;  ///< Which of `channel` and `daemon` are there.
   Fact<Strings> running_services;
   Fact<Strings> failed_services;
   Fact<Strings> changing;     ///< Services that are starting or stopping, and `packages`.
@@ -224,6 +251,8 @@ struct Facts {
   Fact<std::string> fabricmanager_banner;
   Fact<ByName<Strings>> libraries;  ///< The files for a name such as libcuda. The first is used.
   Fact<Verbs> verbs;
+  Fact<Ucx> ucx;
+  Fact<std::uint64_t> shm_bytes;
   Fact<ByName<std::string>> settings;  ///< NCCL and NVSHMEM variables.
   Fact<std::vector<MemlockRule>> memlock_rules;
 };

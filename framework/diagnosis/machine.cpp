@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
-#include "framework/base/errors.h"
-#include "framework/base/files.h"
-#include "framework/diagnosis/causes.h"
+#include "framework/diagnosis/checks/check.h"
 #include "framework/diagnosis/gpu_rails.h"
 
 namespace gdrlab {
 namespace {
-
-constexpr auto cause = "device-missing";
 
 /// A node has more ports than its profile lists, for storage and management, so only rails count.
 Strings missing_rails(const Facts& facts, const std::string& machine) {
@@ -66,28 +62,10 @@ Strings missing_devices(const Facts& facts, const std::string& machine) {
   return concatenated(missing, missing_rails(facts, machine));
 }
 
-Diagnosis diagnose_as(const Facts& facts, const std::string& machine) {
-  if (machine.empty()) return diagnose(facts);
-  Facts with_profile = facts;
-  with_profile.expected_rails = MachineProfile::named(machine).devices().nics;
-  Diagnosis diagnosis = diagnose(with_profile);
-  try {
-    const Strings missing = missing_devices(facts, machine);
-    if (missing.empty()) return diagnosis;
-    // A GPU that lost its rail also looks far from the other adapters. Report that as a
-    // consequence, because moving an adapter would not fix it.
-    Findings found{{.cause = cause, .evidence = missing}};
-    const auto far = std::ranges::find(diagnosis.findings, "gpu-nic-distance", &Finding::cause);
-    if (far != diagnosis.findings.end()) {
-      found.push_back(*far);
-      diagnosis.findings.erase(far);
-    }
-    diagnosis.findings.insert(diagnosis.findings.begin(), Causes::known().conclude(found).at(0));
-    diagnosis.examined = true;
-  } catch (const UnknownFact& unknown) {
-    diagnosis.unknown[cause] = unknown.what();
-  }
-  return diagnosis;
+Checks machine_checks(const std::string& machine) {
+  return {{"device-missing", Impact::none, [machine](const Facts& facts) {
+             return faults_from(Severity::error, missing_devices(facts, machine));
+           }}};
 }
 
 }  // namespace gdrlab

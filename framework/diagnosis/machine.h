@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "framework/diagnosis/diagnosis.h"
 #include "framework/machine/profile.h"
 
@@ -13,8 +11,5 @@ DeviceCounts count_devices(const Facts& facts);
 /// The devices of the machine profile that the node lacks, a line for each kind. Among adapters,
 /// only rails count.
 Strings missing_devices(const Facts& facts, const std::string& machine);
-
-/// As diagnose(), but devices missing from the machine profile rank first. `machine` may be empty.
-Diagnosis diagnose_as(const Facts& facts, const std::string& machine);
 
 }  // namespace gdrlab

@@ -113,9 +113,27 @@ const Package* installed(const Facts& facts, const std::string& pattern) {
   return found == facts.packages->end() ? nullptr : &*found;
 }
 
-bool has_ofed(const Facts& facts) {
-  return installed(facts, "mlnx-ofed-kernel-*") != nullptr ||
-         installed(facts, "*mlnx-ofa_kernel*") != nullptr;
+std::string ofed_version(const Facts& facts) {
+  const Package* package = installed(facts, "mlnx-ofed-kernel-*");
+  if (package == nullptr) package = installed(facts, "*mlnx-ofa_kernel*");
+  return package != nullptr ? package->version : "";
+}
+
+bool has_ofed(const Facts& facts) { return !ofed_version(facts).empty(); }
+
+const Package* fabric_manager_package(const Facts& facts) {
+  const auto found = std::ranges::find_if(*facts.packages, [](const Package& package) {
+    return package.has_files() && glob_matches("nvidia-fabric*manager*", package.name) &&
+           !contains(package.name, "-dev");
+  });
+  return found == facts.packages->end() ? nullptr : &*found;
+}
+
+std::string fabric_manager_version(const Facts& facts) {
+  if (auto version = driver_version_in(*facts.fabricmanager_banner); !version.empty())
+    return version;
+  const Package* package = fabric_manager_package(facts);
+  return package != nullptr ? driver_version_in(package->version) : "";
 }
 
 std::optional<std::string> library_file(const Facts& facts, std::string_view name) {
@@ -137,6 +155,11 @@ Strings logged(const Facts& facts, const std::string& regex) {
     if (RE2::PartialMatch(line, pattern) && seen.insert(line).second) found.push_back(line);
   }
   return found;
+}
+
+void require_log_search(const Facts& facts, const std::string& kind) {
+  if (!includes(*facts.log_searches, kind))
+    throw UnknownFact("the survey did not keep those messages of the kernel");
 }
 
 std::string install_command(const Facts& facts, const Strings& debs, const Strings& rpms) {

@@ -56,6 +56,16 @@ std::string setting(const Facts& facts, std::string_view name);
 /// The lines of the kernel log that match, each once.
 Strings logged(const Facts& facts, const std::string& regex);
 
+/// Throws UnknownFact unless the survey kept this kind of message from the kernel log.
+void require_log_search(const Facts& facts, const std::string& kind);
+
+/// The version of the installed OFED, or else "".
+std::string ofed_version(const Facts& facts);
+
+/// The installed fabric manager's package, or null, and its version, or "".
+const Package* fabric_manager_package(const Facts& facts);
+std::string fabric_manager_version(const Facts& facts);
+
 /// A command for this node's package manager.
 std::string install_command(const Facts& facts, const Strings& debs, const Strings& rpms);
 std::string remove_command(const Facts& facts, const Strings& packages);

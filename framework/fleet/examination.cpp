@@ -1,38 +1,24 @@
 #include "framework/fleet/examination.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "framework/base/parallel.h"
 #include "framework/diagnosis/causes.h"
 #include "framework/diagnosis/finding_text.h"
-#include "framework/diagnosis/machine.h"
-#include "framework/diagnosis/stack.h"
+#include "framework/diagnosis/traits.h"
 
 namespace gdrlab {
 namespace {
 
-std::map<std::string, std::string> traits_of(const Facts& facts) {
-  std::map<std::string, std::string> traits;
-  const auto note = [&](const std::string& name, const std::function<std::string()>& find) {
-    try {
-      const std::string value = find();
-      traits[name] = value.empty() ? "none" : value;
-    } catch (const UnknownFact&) {
-      traits[name] = "unknown";
-    }
-  };
-  note("kernel", [&] { return facts.system->kernel; });
-  note("driver", [&] { return driver_version(facts); });
-  note("peer_client", [&] { return loaded_peer_client(facts); });
-  note("gpus", [&] { return std::to_string(gpus_of(facts).size()); });
-  note("adapters", [&] { return std::to_string(nics_of(facts).size()); });
-  note("ofed", [&] {
-    const Package* package = installed(facts, "mlnx-ofed-kernel-*");
-    if (package == nullptr) package = installed(facts, "*mlnx-ofa_kernel*");
-    return package != nullptr ? package->version : "";
-  });
-  return traits;
+Expectation expectation_for(const std::string& name, const Fleet& fleet,
+                            const Examination& examination) {
+  Expectation expected = fleet.expectation(name);
+  if (examination.expected.baseline) expected.baseline = examination.expected.baseline;
+  expected.accepted = concatenated(expected.accepted, examination.expected.accepted);
+  return expected;
 }
 
 void noting_problems(NodeReport& report, const std::function<void()>& work) {
@@ -43,42 +29,94 @@ void noting_problems(NodeReport& report, const std::function<void()>& work) {
   }
 }
 
-void add_pairs(Fleet& fleet, FleetReport& report) {
+bool has_a_cause_for(const Diagnosis& diagnosis, const std::string& effect) {
+  return std::ranges::any_of(diagnosis.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::error && Causes::known().leads_to(finding.cause, effect);
+  });
+}
+
+/// Evidence of the rails that failed between two nodes whose other rails work, by node. An end is
+/// left out if only the other end shows a reason.
+ByName<Strings> unreachable_rails(const FleetReport& report) {
+  std::set<std::string> show_a_reason;
+  for (const auto& node : report.nodes) {
+    if (has_a_cause_for(node.diagnosis, "rail-unreachable")) show_a_reason.insert(node.name);
+  }
+  ByName<Strings> evidence;
+  for (const auto& pair : report.pairs) {
+    for (const auto& [own, remote] : pair.failed_rails) {
+      const std::string line = fmt::format("{} of {} did not reach {} of {}; {} other rails did",
+                                           own, pair.from, remote, pair.to, pair.rails_held);
+      for (const auto& [end, other] : {std::pair{pair.from, pair.to}, {pair.to, pair.from}}) {
+        if (show_a_reason.contains(end) || !show_a_reason.contains(other))
+          evidence[end].push_back(line);
+      }
+    }
+  }
+  return evidence;
+}
+
+void add_pairs(Fleet& fleet, const Examination& examination, FleetReport& report) {
   Strings ring;
   for (const auto& node : report.nodes) {
     if (node.diagnosis.examined) ring.push_back(node.name);
   }
   RingResult result = test_ring(ring, fleet.width(), std::bind_front(try_pair, std::ref(fleet)));
   report.pairs = std::move(result.pairs);
+
+  ByName<std::size_t> passes;
+  for (const auto& pair : report.pairs) {
+    if (pair.outcome != PairOutcome::passed) continue;
+    ++passes[pair.from];
+    ++passes[pair.to];
+  }
+  const ByName<Strings> unreachable = unreachable_rails(report);
   for (auto& node : report.nodes) {
-    if (!result.blamed.contains(node.name)) continue;
-    const Finding finding{.cause = "transfers-fail", .evidence = result.blamed.at(node.name)};
-    node.diagnosis.findings.push_back(Causes::known().conclude({finding}).at(0));
+    const auto add = [&](Finding finding) {
+      if (expectation_for(node.name, fleet, examination).accepts(finding.cause))
+        finding.severity = Severity::info;
+      Findings& findings = node.diagnosis.findings;
+      findings.insert(std::ranges::upper_bound(findings, finding.severity, {}, &Finding::severity),
+                      std::move(finding));
+      findings = Causes::known().conclude(findings);
+    };
+    if (result.blamed.contains(node.name)) {
+      add({.cause = "transfers-fail", .evidence = result.blamed.at(node.name)});
+    } else if (unreachable.contains(node.name) && result.blamed.empty()) {
+      add({.cause = "rail-unreachable", .evidence = unreachable.at(node.name), .certain = false});
+    } else if (passes[node.name] >= 2) {
+      node.diagnosis.ruled_out.insert("transfers-fail");
+    }
   }
 }
 
 void look_at(Fleet& fleet, const Examination& examination, NodeReport& report) {
   fleet.visit(report.name, [&](Node& node) {
-    const Facts facts = facts_of(survey_remote_node(node, examination.timeout));
+    const Survey survey = survey_remote_node(node, examination.timeout);
+    const Facts facts = facts_of(survey);
     report.traits = traits_of(facts);
-    report.diagnosis = diagnose_as(facts, fleet.expected_machine(report.name));
+    report.diagnosis = diagnose(facts, expectation_for(report.name, fleet, examination));
+    if (examination.keep) examination.keep(report.name, survey);
   });
 }
 
-void drain_if_faulty(Fleet& fleet, const Examination& examination, NodeReport& report) {
+void drain_or_resume(Fleet& fleet, const Examination& examination, NodeReport& report) {
   const auto reason = lasting_reason_to_drain(report.diagnosis, examination.pause, [&] {
     NodeReport again{report.name};
     look_at(fleet, examination, again);
     return again.diagnosis;
   });
-  if (!reason) return;
-  fleet.drain(report.name, *reason);
-  report.drained = true;
+  if (reason) {
+    fleet.drain(report.name, *reason);
+    report.drained = true;
+  } else if (is_clean(report.diagnosis)) {
+    report.resumed = fleet.resume(report.name, std::bind_front(may_resume, report.diagnosis));
+  }
 }
 
 auto likeness(const NodeReport& node) {
   const Diagnosis& diagnosis = node.diagnosis;
-  return std::tuple(node.problem, node.traits, node.drained, diagnosis.overview,
+  return std::tuple(node.problem, node.traits, node.drained, node.resumed, diagnosis.overview,
                     describe(diagnosis.findings), diagnosis.unknown);
 }
 
@@ -93,8 +131,8 @@ FleetReport examine(Fleet& fleet, const Examination& examination) {
     });
   };
   for_each_node(look_at);
-  if (examination.pairs) add_pairs(fleet, report);
-  if (examination.drain) for_each_node(drain_if_faulty);
+  if (examination.pairs) add_pairs(fleet, examination, report);
+  if (examination.drain) for_each_node(drain_or_resume);
   return report;
 }
 

@@ -8,10 +8,11 @@ namespace gdrlab {
 
 struct NodeReport {
   std::string name;
-  std::optional<std::string> problem;         ///< Why it could not be examined, or drained.
-  std::map<std::string, std::string> traits;  ///< What should be the same across a fleet.
+  std::optional<std::string> problem;  ///< Why it could not be examined, or drained.
+  ByName<std::string> traits;          ///< What should be the same across a fleet.
   Diagnosis diagnosis{.examined = false};
   bool drained = false;
+  bool resumed = false;
 };
 
 struct FleetReport {
@@ -26,6 +27,9 @@ struct Examination {
   bool drain = false;
   /// The wait before a node is examined again, to confirm a fault before draining it.
   std::chrono::seconds pause = time_to_recover;
+  Expectation expected;  ///< Its baseline replaces the fleet's own, and what it accepts is added.
+  /// If set, it gets each node's survey, on any thread.
+  std::function<void(const std::string& name, const Survey&)> keep;
 };
 
 /// A problem with one node does not affect the results of the others.

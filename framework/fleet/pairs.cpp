@@ -7,7 +7,6 @@
 #include "framework/base/errors.h"
 #include "framework/base/parallel.h"
 #include "framework/datapath/counters.h"
-#include "framework/datapath/rails.h"
 #include "framework/datapath/rdma_pair.h"
 
 namespace gdrlab {
@@ -60,7 +59,15 @@ PairResult try_pair(Fleet& fleet, const std::string& from, const std::string& to
       fleet.occupy(to,
                    [&](Node& target) { result.message = for_each_rail(source, target, write); });
     });
+    result.rails_held = lines(result.message).size();
     return result;
+  } catch (const RailFailure& failure) {
+    return {from,
+            to,
+            PairOutcome::failed,
+            failure.what(),
+            failure.held > 0 ? failure.failed : RailFailure::Adapters{},
+            failure.held};
   } catch (const StepFailure& failure) {
     return {from, to, PairOutcome::failed, failure.what()};
   } catch (const Unmet& unmet) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "framework/datapath/rails.h"
 #include "framework/testbed/fleet.h"
 
 namespace gdrlab {
@@ -15,6 +16,8 @@ struct PairResult {
   std::string to;
   PairOutcome outcome = PairOutcome::error;
   std::string message;
+  RailFailure::Adapters failed_rails;  ///< Only if other rails of the pair worked.
+  std::size_t rails_held = 0;
 };
 
 using PairTest = std::function<PairResult(const std::string& from, const std::string& to)>;

@@ -26,7 +26,7 @@ std::string wrapped(const Strings& items, const std::string& margin) {
 }
 
 std::string verdict(const Diagnosis& diagnosis) {
-  const std::string counts = fmt::format("{} causes were ruled out", diagnosis.ruled_out);
+  const std::string counts = fmt::format("{} causes were ruled out", diagnosis.ruled_out.size());
   if (!diagnosis.unknown.empty()) {
     return fmt::format("{}, and {} could not be checked:\n{}", counts, diagnosis.unknown.size(),
                        describe_unknown(diagnosis));

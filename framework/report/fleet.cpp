@@ -24,7 +24,7 @@ std::string spread(const NodesByValue& by_value) {
                            [](const auto& each) { return each.second.size(); });
   Strings parts;
   for (const auto& [value, names] : ranked) {
-    const auto* word = contains(value, ".") ? "on" : "with";
+    const auto* word = contains(value, ".") && !contains(value, " ") ? "on" : "with";
     parts.push_back(
         parts.empty() ? fmt::format("{} {} {}", counted(names), word, value)
                       : fmt::format("{} {} {} ({})", names.size(), word, value, fold_hosts(names)));
@@ -36,7 +36,9 @@ std::string describe(const NodeGroup& group) {
   const NodeReport& node = *group.first;
   const Diagnosis& diagnosis = node.diagnosis;
   std::string text = fmt::format("\n== {} ({}){}\n", fold_hosts(group.names), counted(group.names),
-                                 node.drained ? ", drained" : "");
+                                 node.drained   ? ", drained"
+                                 : node.resumed ? ", resumed"
+                                                : "");
   if (node.problem) text += *node.problem + "\n";
   if (!diagnosis.overview.empty()) text += diagnosis.overview + "\n";
   if (!diagnosis.examined) return text + "Not examined.\n";
@@ -50,9 +52,10 @@ std::string describe(const std::vector<PairResult>& pairs) {
   std::string text = fmt::format(
       "\nBytes arrived between {} of {} pairs.\n",
       std::ranges::count(pairs, PairOutcome::passed, &PairResult::outcome), pairs.size());
-  for (const auto& [from, to, outcome, message] : pairs) {
-    if (outcome == PairOutcome::passed) continue;
-    text += fmt::format("{} -> {}: {}\n{}\n", from, to, name_of(outcome), indent(message, "  "));
+  for (const auto& pair : pairs) {
+    if (pair.outcome == PairOutcome::passed) continue;
+    text += fmt::format("{} -> {}: {}\n{}\n", pair.from, pair.to, name_of(pair.outcome),
+                        indent(pair.message, "  "));
   }
   return text;
 }
@@ -66,7 +69,7 @@ std::string describe_traits(const FleetReport& report) {
   }
   std::string text;
   for (const auto& [trait, by_value] : traits)
-    text += fmt::format("{:<13}{}\n", trait + ":", spread(by_value));
+    text += fmt::format("{:<19}{}\n", trait + ":", spread(by_value));
   return text;
 }
 
@@ -74,6 +77,22 @@ std::string describe(const FleetReport& report) {
   std::string text = describe_traits(report);
   for (const auto& group : groups_of(report)) text += describe(group);
   return printable(text + describe(report.pairs));
+}
+
+std::string describe(const FleetChange& change) {
+  std::string text = change.traits.empty() ? "No trait of any node has changed.\n" : "";
+  for (const auto& [trait, by_values] : change.traits) {
+    text += trait + ":\n";
+    for (const auto& [values, names] : by_values) {
+      const auto& [before, after] = values;
+      text +=
+          fmt::format("  {}: {}\n", fold_hosts(names),
+                      before == after ? "still " + before : fmt::format("{} -> {}", before, after));
+    }
+  }
+  text += "\nA fault that a node had before is left out.\n";
+  for (const auto& group : groups_of(change.after)) text += describe(group);
+  return printable(text);
 }
 
 std::string describe_standings(const Fleet& fleet, const Strings& names) {

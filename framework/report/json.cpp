@@ -132,6 +132,34 @@ std::string text_of(const Json& document) {
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+Json fleet_object(const FleetReport& report) {
+  const auto node_json = [](const NodeReport& node) {
+    Json traits = Json::object();
+    for (const auto& [name, value] : node.traits) traits[name] = printable(value);
+    return Json{{"name", node.name},
+                {"problem", node.problem ? Json(printable(*node.problem)) : Json()},
+                {"examined", node.diagnosis.examined},
+                {"traits", traits},
+                {"findings", array_of(node.diagnosis.findings, finding_json)},
+                {"unknown_causes", unknown_json(node.diagnosis)},
+                {"gpus", array_of(node.diagnosis.gpus, gpu_json)},
+                {"upstream", node.diagnosis.upstream},
+                {"drained", node.drained},
+                {"resumed", node.resumed}};
+  };
+  const auto pair_json = [](const PairResult& pair) {
+    return Json{{"from", pair.from},
+                {"to", pair.to},
+                {"outcome", name_of(pair.outcome)},
+                {"message", printable(pair.message)},
+                {"rails_held", pair.rails_held}};
+  };
+  return {{"format", format_version},
+          {"nodes", array_of(report.nodes, node_json)},
+          {"groups", array_of(groups_of(report), [](const auto& group) { return group.names; })},
+          {"pairs", array_of(report.pairs, pair_json)}};
+}
+
 }  // namespace
 
 std::string comparison_json(const Comparison& comparison) {
@@ -151,29 +179,20 @@ std::string confirmation_json(const std::vector<ConfirmedScenario>& scenarios) {
                   {"packages", Json::array()}});
 }
 
-std::string fleet_json(const FleetReport& report) {
-  const auto node_json = [](const NodeReport& node) {
-    return Json{{"name", node.name},
-                {"problem", node.problem ? Json(printable(*node.problem)) : Json()},
-                {"examined", node.diagnosis.examined},
-                {"traits", node.traits},
-                {"findings", array_of(node.diagnosis.findings, finding_json)},
-                {"unknown_causes", unknown_json(node.diagnosis)},
-                {"gpus", array_of(node.diagnosis.gpus, gpu_json)},
-                {"upstream", node.diagnosis.upstream},
-                {"drained", node.drained}};
-  };
-  const auto pair_json = [](const PairResult& pair) {
-    return Json{{"from", pair.from},
-                {"to", pair.to},
-                {"outcome", name_of(pair.outcome)},
-                {"message", printable(pair.message)}};
-  };
-  return text_of(
-      {{"format", format_version},
-       {"nodes", array_of(report.nodes, node_json)},
-       {"groups", array_of(groups_of(report), [](const auto& group) { return group.names; })},
-       {"pairs", array_of(report.pairs, pair_json)}});
+std::string fleet_json(const FleetReport& report) { return text_of(fleet_object(report)); }
+
+std::string fleet_change_json(const FleetChange& change) {
+  Json json = fleet_object(change.after);
+  json["changes"] = Json::array();
+  for (const auto& [trait, by_values] : change.traits) {
+    for (const auto& [values, names] : by_values) {
+      json["changes"].push_back({{"trait", trait},
+                                 {"before", printable(values.first)},
+                                 {"after", printable(values.second)},
+                                 {"nodes", names}});
+    }
+  }
+  return text_of(json);
 }
 
 std::string results_json(const RunResult& run) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "framework/diagnosis/causes.h"
-#include "framework/fleet/examination.h"
+#include "framework/fleet/record.h"
 #include "framework/results/confirmation.h"
 #include "framework/scenario/scenario.h"
 
@@ -12,6 +12,7 @@ namespace gdrlab {
 std::string comparison_json(const Comparison& comparison);
 std::string confirmation_json(const std::vector<ConfirmedScenario>& scenarios);
 std::string fleet_json(const FleetReport& report);
+std::string fleet_change_json(const FleetChange& change);
 std::string results_json(const RunResult& run);
 std::string diagnosis_json(const Diagnosis& diagnosis);
 std::string findings_json(const Findings& findings);

@@ -17,11 +17,12 @@ bool holds_nothing(const fs::path& file) {
 }
 
 bool is_own(const fs::path& file, Written kind) {
-  static const std::array<RE2, 4> beginnings{
+  static const std::array<RE2, 5> beginnings{
       {{R"(^\{\s*"format":\s*\d+,\s*"backend":)", RE2::Latin1},
        {R"(^<\?xml .*\s*<testsuites>\s*<testsuite name="gdrlab" )", RE2::Latin1},
        {R"((?s)^<!DOCTYPE html>.*<title>gdrlab)", RE2::Latin1},
-       {"^## gdrlab on ", RE2::Latin1}}};
+       {"^## gdrlab on ", RE2::Latin1},
+       {"^# HELP gdrlab_", RE2::Latin1}}};
   if (std::error_code missing; !fs::is_regular_file(file, missing)) return false;
   std::string head(512, '\0');
   std::ifstream(file).read(head.data(), std::ssize(head));

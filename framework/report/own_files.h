@@ -5,7 +5,7 @@
 // gdrlab overwrites only its own files, which it recognises by their contents.
 namespace gdrlab {
 
-enum class Written { results, junit, page, summary };
+enum class Written { results, junit, page, summary, metrics };
 
 /// Whether writing there would lose nothing: the file is missing, empty, or special, as a pipe is.
 bool holds_nothing(const fs::path& file);

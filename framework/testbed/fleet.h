@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "framework/diagnosis/expectation.h"
 #include "framework/node/node.h"
 
 namespace gdrlab {
@@ -25,8 +26,7 @@ class Fleet {
   /// How many nodes may be visited at once.
   [[nodiscard]] virtual std::size_t width() const = 0;
 
-  /// Its machine profile, or else "".
-  [[nodiscard]] virtual std::string expected_machine(const std::string& name) const = 0;
+  [[nodiscard]] virtual Expectation expectation(const std::string& name) const = 0;
 
   /// Runs read-only work on the node, which may be busy.
   virtual void visit(const std::string& name, const std::function<void(Node&)>& work) = 0;
@@ -36,6 +36,10 @@ class Fleet {
 
   /// Keeps the scheduler's jobs off it. A node that is drained already keeps its reason.
   virtual void drain(const std::string& name, const std::string& reason) = 0;
+
+  /// Lets jobs onto a drained node again if `may` says so of its reason. Returns whether it did.
+  virtual bool resume(const std::string& name,
+                      const std::function<bool(const std::string& reason)>& may) = 0;
 
   [[nodiscard]] virtual Standing standing(const std::string& name) const = 0;
 

@@ -560,16 +560,87 @@ const std::vector<Planted> application_faults{
      }},
 };
 
+const std::string smi_gpu1 = std::string("0000") + N::gpu1;
+
+const std::vector<Planted> health_faults{
+    {"gpu-throttled", warning, "0000:23:00.0 reports hw_slowdown, hw_power_brake_slowdown",
+     [](N& n) {
+       n.set("gpu_state", smi_gpu1, {"hw_slowdown", "Active", "hw_power_brake_slowdown", "Active"});
+     }},
+    {"gpu-memory-remap-pending", error, "at its next reset",
+     [](N& n) {
+       n.set("row_remaps", smi_gpu1, {"pending", "Yes"});
+     }},
+    {"gpu-memory-remap-pending", error, "failed to remap",
+     [](N& n) {
+       n.set("row_remaps", smi_gpu1, {"failure", "1"});
+     }},
+    {"nvlink-down", error, "has 10 NVLinks up, and its siblings have 12",
+     [](N& n) {
+       n.set("nvlinks", smi_gpu1, {"up", "10"});
+     }},
+    {"nvlink-fabric-stale", error, "is In Progress",
+     [](N& n) {
+       n.set("gpu_state", smi_gpu1, {"fabric.state", "In Progress"});
+     }},
+    {"nvlink-fabric-stale", error, "with Insufficient Resources",
+     [](N& n) {
+       n.set("gpu_state", smi_gpu1,
+             {"fabric.state", "Completed", "fabric.status", "Insufficient Resources"});
+     }},
+    {"nvlink-fabric-stale", warning, "OUT_OF_SYNC",
+     [](N& n) { n.log("NVRM: Check failed [NV_ERR_FABRIC_STATE_OUT_OF_SYNC]"); }},
+    {"fabricmanager-not-running", error, "nvlink-fabric-stale",
+     [](N& n) {
+       n.drop("services", "*");
+       n.set("gpu_state", smi_gpu1, {"fabric.state", "In Progress"});
+     }},
+    {"imex-channel-missing", warning, "has no channel",
+     [](N& n) {
+       n.add("gpu_state", smi_gpu1, {"cluster", "yes"});
+       n.add("imex", "daemon", {"found", "yes"});
+     }},
+    {"gpu-dropped-by-driver", error, "no support after branch 470",
+     [](N& n) {
+       for (const auto* gpu : {N::gpu0, N::gpu1}) n.set("pci", gpu, {"device", "0x102d"});
+     }},
+    {"driver-in-use", warning, "non-zero usage count",
+     [](N& n) {
+       n.log("NVRM: Attempting to remove device 0000:13:00.0 with non-zero usage count!");
+     }},
+    {"gpu-pin-unaligned", info, "not aligned",
+     [](N& n) {
+       n.log("NVRM: Invalid argument in nv_p2p_get_pages,address or length are not aligned");
+     }},
+    {"ibgda-unavailable", warning, "PeerMappingOverride=1",
+     [](N& n) {
+       n.add("settings", "NVSHMEM_IB_ENABLE_IBGDA", {"value", "1"});
+       n.unload({"gdrdrv"});
+       n.drop("modules", N::module("gdrdrv"));
+       n.drop("dkms", "gdrdrv/*");
+     }},
+    {"ucx-without-cuda", info, "no libuct_cuda",
+     [](N& n) {
+       n.add("ucx", "ucx", {"installed", "yes"});
+     }},
+    {"shm-too-small", warning, "64",
+     [](N& n) {
+       n.set("shm", "shm", {"bytes", "67108864"});
+     }},
+    {"container-lacks-device", error, "may open none",
+     [](N& n) {
+       n.add("system", "system", {"container", "yes"});
+       n.set("smi", "smi",
+             {"line", "Failed to initialize NVML: Unknown Error", "denied", "/dev/nvidia0"});
+     }},
+};
+
 const std::map<std::string, const std::vector<Planted>*> groups{
-    {"Packages", &package_faults},
-    {"Builds", &build_faults},
-    {"Modules", &module_faults},
-    {"Driver", &driver_faults},
-    {"NvSwitch", &nvswitch_faults},
-    {"Peermem", &peermem_faults},
-    {"Pci", &pci_faults},
-    {"Rdma", &rdma_faults},
-    {"Applications", &application_faults}};
+    {"Health", &health_faults},   {"Packages", &package_faults},
+    {"Builds", &build_faults},    {"Modules", &module_faults},
+    {"Driver", &driver_faults},   {"NvSwitch", &nvswitch_faults},
+    {"Peermem", &peermem_faults}, {"Pci", &pci_faults},
+    {"Rdma", &rdma_faults},       {"Applications", &application_faults}};
 
 TEST(Checks, RankEachPlantedFaultFirst) {
   for (const auto& [group, faults] : groups) {
@@ -598,16 +669,19 @@ TEST(Checks, AllHaveAPlantedFault) {
 // Whether a signature verifies shows only when the repository is asked.
 TEST(Checks, CoverEveryCauseThatANodeCanShow) {
   Strings covered = diagnosable_causes();
-  covered.emplace_back("repository-signature");  // Only apt's output shows it.
-  covered.emplace_back("route-missing");         // Only the fabric does.
-  covered.emplace_back("device-missing");        // It takes a profile,
-  covered.emplace_back("transfers-fail");        // and this takes other nodes.
+  covered.emplace_back("repository-signature");        // Only apt's output shows it.
+  covered.emplace_back("route-missing");               // Only the fabric does.
+  covered.emplace_back("vmm-memory-not-registrable");  // Only a program's log does.
+  covered.emplace_back("differs-from-baseline");
+  covered.emplace_back("rail-unreachable");
+  covered.emplace_back("device-missing");  // It takes a profile,
+  covered.emplace_back("transfers-fail");  // and this takes other nodes.
   EXPECT_THAT(Causes::known().ids(), UnorderedElementsAreArray(covered));
 }
 
 TEST(Checks, AllRunAndFindNothingOnAHealthyNode) {
   const Diagnosis diagnosis = N().diagnosis();
-  EXPECT_EQ(diagnosis.ruled_out, diagnosable_causes().size()) << describe(diagnosis);
+  EXPECT_EQ(diagnosis.ruled_out.size(), diagnosable_causes().size()) << describe(diagnosis);
 }
 
 TEST(Checks, FindNothingInWhatOnlyLooksLikeAFault) {
@@ -680,6 +754,20 @@ TEST(Checks, FindNothingInWhatOnlyLooksLikeAFault) {
        [](N& n) {
          n.add("settings", "NCCL_IB_HCA", {"value", "ibp,mlx5:1"});
        }},
+      {"MIG, which turns a GPU's NVLinks off",
+       [](N& n) {
+         n.set("gpu_state", smi_gpu1, {"mig.mode.current", "Enabled"});
+         n.set("nvlinks", smi_gpu1, {"up", "0"});
+       }},
+      {"a GPU that has registered with the fabric",
+       [](N& n) {
+         n.set("gpu_state", smi_gpu1, {"fabric.state", "Completed", "fabric.status", "Success"});
+       }},
+      {"IBGDA with its driver option",
+       [](N& n) {
+         n.add("settings", "NVSHMEM_IB_ENABLE_IBGDA", {"value", "1"});
+         n.add("driver_options", "RegistryDwords", {"value", "PeerMappingOverride=1;"});
+       }},
       {"RoCE with an address", give_roce_an_address},
       {"P2PDMA in place of nvidia-fs",
        [](N& n) {
@@ -693,8 +781,8 @@ TEST(Checks, FindNothingInWhatOnlyLooksLikeAFault) {
     N node;
     change(node);
     const Diagnosis diagnosis = node.diagnosis();
-    EXPECT_EQ(diagnosis.ruled_out, diagnosable_causes().size()) << name << "\n"
-                                                                << describe(diagnosis);
+    EXPECT_EQ(diagnosis.ruled_out.size(), diagnosable_causes().size()) << name << "\n"
+                                                                       << describe(diagnosis);
   }
 }
 
@@ -711,9 +799,12 @@ TEST(Checks, LeaveUnknownWhatEmulatedDevicesCannotShow) {
   node.add("libraries", "libibverbs",
            {"provider", "librxe-rdmav34.so", "driver", "rxe.driver rxe"});
   EXPECT_THAT(node.diagnosis().causes(), IsEmpty());
-  EXPECT_THAT(node.diagnosis().unknown,
-              ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"),
-                          Key("gpu-init-failed"), Key("gpu-xid"), Key("gsp-firmware-mismatch")));
+  EXPECT_THAT(
+      node.diagnosis().unknown,
+      ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"), Key("gpu-init-failed"),
+                  Key("gpu-memory-remap-pending"), Key("gpu-throttled"), Key("gpu-xid"),
+                  Key("gsp-firmware-mismatch"), Key("imex-channel-missing"), Key("nvlink-down"),
+                  Key("nvlink-fabric-stale")));
 
   // A guest has always only just booted, and its one port is soft-RoCE.
   node.set("system", "system", {"uptime", "40"});

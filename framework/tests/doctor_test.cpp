@@ -5,6 +5,7 @@
 
 #include "framework/base/process.h"
 #include "framework/base/resources.h"
+#include "framework/diagnosis/bundle.h"
 #include "framework/tests/fakes.h"
 #include "framework/tests/paths.h"
 
@@ -311,6 +312,34 @@ TEST_F(Doctor, ReadsAnRpmSystemsPackagesAndUpgrades) {
   program("dnf", "echo 'Error: Cache-only enabled but no cache' >&2; exit 1");
   EXPECT_THAT(Json::parse(doctor({"--json"}).out).at("unknown_causes").dump(),
               HasSubstr("Cache-only enabled but no cache"));
+}
+
+TEST_F(Doctor, AsksNvidiaSmiOnlyForFieldsThatItsVersionHas) {
+  add_hardware();
+  program("nvidia-smi", R"sh(case "$1" in
+--help-query-gpu) echo '"pci.bus_id" or "gpu_bus_id"'; echo '"clocks_throttle_reasons.hw_slowdown"' ;;
+--query-gpu=pci.bus_id,pstate,name) echo '00000000:03:00.0, P0, Tesla V100-SXM2-32GB' ;;
+--query-gpu=pci.bus_id,clocks_throttle_reasons.hw_slowdown) echo '00000000:03:00.0, Active' ;;
+--query-gpu=uuid,pci.bus_id) printf 'GPU-a, 00000000:03:00.0\nGPU-b, 00000000:05:00.0\n' ;;
+nvlink) printf 'GPU 0: V100 (UUID: GPU-a)\n\t Link 0: 25.781 GB/s\n\t Link 1: <inactive>\n' ;;
+--help) ;;
+*) echo 'Field is not a valid field to query.'; exit 2 ;;
+esac)sh");
+  const Json report = Json::parse(doctor({"--json", "--capture", "/out/node.tar.gz"}).out);
+  EXPECT_THAT(report["findings"].dump(), HasSubstr("0000:03:00.0 reports hw_slowdown"));
+  EXPECT_EQ(report["unknown_causes"]["gpu-memory-remap-pending"],
+            "this nvidia-smi knows no row remaps");
+  EXPECT_EQ(read_bundle(root / "out/node.tar.gz").at("nvlinks").rows, "00000000:03:00.0\tup\t1\n");
+}
+
+TEST_F(Doctor, ReplacesItsOwnMetricsAndNoOtherFile) {
+  add_hardware();
+  for (int run = 0; run < 2; ++run)
+    EXPECT_NE(doctor({"--prometheus", "/out/gdrlab.prom"}).status, 2);
+  EXPECT_THAT(read_file(root / "out/gdrlab.prom"), HasSubstr("\ngdrlab_examined 1\n"));
+  EXPECT_THAT(list_folder(root / "out"), SizeIs(1));
+  put("out/other.prom", "up 1\n");
+  EXPECT_THAT(doctor({"--prometheus", "/out/other.prom"}).err, HasSubstr("did not write it"));
 }
 
 TEST_F(Doctor, MakesAFindingOfAHungNvidiaSmi) {

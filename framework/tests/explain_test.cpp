@@ -8,6 +8,7 @@
 #include <random>
 #include <set>
 
+#include "framework/diagnosis/logs/attribution.h"
 #include "framework/diagnosis/logs/ranking.h"
 #include "framework/tests/fakes.h"
 
@@ -338,6 +339,38 @@ TEST_F(Explain, CitesOnlyTheGpusThatAreFarFromEveryNic) {
                   .at(0)
                   .evidence,
               ElementsAre("log:2: GPU0 X PIX NV4 SYS PHB 0-31", StartsWith("log:4: GPU2")));
+}
+
+TEST_F(Explain, PassesOverALineAboutAnotherDevice) {
+  const std::string narrow = "\tLnkSta: Speed 16GT/s, Width x4 (downgraded)\n\n";
+  const std::string acs = "\tACSCtl: SrcValid+ TransBlk- ReqRedir+ CmpltRedir+\n\n";
+  const std::string gpu = "18:00.0 3D controller: NVIDIA Corporation GH100\n";
+  const auto bridge = [](const std::string& buses) {
+    return "16:00.0 PCI bridge: Broadcom / LSI PEX890xx\n\tBus: primary=16, " + buses + "\n";
+  };
+  const std::string dma = "DMAR: [DMA Read NO_PASID] Request device [00:02.0] fault addr 0x0\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"01:00.0 Non-Volatile memory controller: Samsung\n" + narrow + gpu, ""},
+      {gpu + narrow, "pcie-link-degraded"},
+      {"01:00.0 SATA controller: Intel\n$ lspci -vv | grep LnkSta\n" + narrow,
+       "pcie-link-degraded"},
+      {bridge("secondary=17, subordinate=17") + acs + gpu, ""},
+      {bridge("secondary=17, subordinate=19") + acs + gpu, "acs-redirect"},
+      {bridge("secondary=17, subordinate=17") + acs, "acs-redirect"},
+      {dma + "i915 0000:00:02.0: [drm] Finished loading DMC firmware\n", ""},
+      {dma, "iommu-translating"}};
+  for (const auto& [log, cause] : cases) {
+    const Findings found = findings_in(log);
+    EXPECT_EQ(found.empty() ? "" : found[0].cause, cause) << log;
+  }
+}
+
+TEST_F(Explain, RanksAMilderCauseAboveWhatFollowsFromIt) {
+  EXPECT_EQ(findings_in("Error 802: system not yet initialized\n"
+                        "Fabric Manager version is : 550.54.15\nDriver Version: 550.90.07\n")
+                .at(0)
+                .cause,
+            "fabricmanager-version-mismatch");
 }
 
 TEST_F(Explain, TakesPatternsAsPeopleWriteRegularExpressions) {

@@ -138,8 +138,8 @@ TEST(FleetReport, BadgesANodeByItsWorstFindingEvenIfItCouldNotBeDrained) {
 
 TEST(Machine, AMissingDeviceRanksFirstAndIsTheReasonToDrain) {
   const Facts facts = facts_of(SurveyedNode().survey);
-  EXPECT_EQ(reason_to_drain(diagnose_as(facts, "")), std::nullopt);
-  const Diagnosis diagnosis = diagnose_as(facts, "dgx-a100");
+  EXPECT_EQ(reason_to_drain(diagnose(facts, {""})), std::nullopt);
+  const Diagnosis diagnosis = diagnose(facts, {"dgx-a100"});
   EXPECT_EQ(reason_to_drain(diagnosis), "gdrlab: device-missing");
   EXPECT_THAT(diagnosis.findings.at(0).evidence, Contains("it has 2 of a dgx-a100's 8 GPUs"));
 }

@@ -15,14 +15,14 @@ using namespace testing;
 /// Each root finding, as in "error link-down", with a question mark if it is only possible.
 Strings found_in(const SurveyedNode& node, const std::string& machine = "") {
   Strings all;
-  for (const auto& finding : diagnose_as(facts_of(node.survey), machine).findings) {
+  for (const auto& finding : diagnose(facts_of(node.survey), {machine}).findings) {
     all.push_back(name_of(finding.severity) + " " + finding.cause + (finding.certain ? "" : "?"));
   }
   return all;
 }
 
 std::string drain_of(const SurveyedNode& node, const std::string& machine = "") {
-  return reason_to_drain(diagnose_as(facts_of(node.survey), machine)).value_or("none");
+  return reason_to_drain(diagnose(facts_of(node.survey), {machine})).value_or("none");
 }
 
 /// Eight GPUs, each on a switch with its rail. The first switch also has a two-port Ethernet card.

@@ -18,13 +18,16 @@ class SurveyedNode {
   static constexpr auto nic1 = "0000:24:00.0";
 
   SurveyedNode() {
-    for (const auto* topic : {"acs", "ats", "nvlink_bridges", "signing", "initramfs", "upgrades",
-                              "removals", "settings"}) {
+    for (const auto* topic :
+         {"acs", "ats", "nvlink_bridges", "signing", "initramfs", "upgrades", "removals",
+          "settings", "kernel_parameters", "driver_options", "imex", "ucx"}) {
       survey[topic];
     }
     add("system", "system", {"kernel", kernel, "user", "0", "memlock", "8192", "uptime", "36000"});
     add("system", "system", {"packager", "dpkg", "hostname", "dgx17.lab.example.org"});
-    add("kernel_log", "log", {"searched_for", "sxid", "searched_for", "mlx5_health"});
+    add("kernel_log", "log",
+        {"searched_for", "sxid", "searched_for", "mlx5_health", "searched_for", "driver_refusals"});
+    add("shm", "shm", {"bytes", "1000000000000"});
     add_hardware();
     add_kernel(kernel);
     add_running_stack();
@@ -119,7 +122,7 @@ class SurveyedNode {
                    const std::string& layer, const std::string& rate) {
     add_function(path, {"vendor", "0x15b3", "device", device, "class",
                         layer == "Ethernet" ? "0x020000" : "0x020700", "driver", "mlx5_core"});
-    add("rdma", name, {"path", path + "/infiniband/" + name});
+    add("rdma", name, {"path", path + "/infiniband/" + name, "fw_ver", "20.39.1002"});
     add("rdma", name + "/1",
         {"state", "4: ACTIVE", "phys_state", "5: LinkUp", "link_layer", layer, "rate", rate, "lid",
          "0x7", "sm_lid", "0x1", "cap_mask", "0x2651e848"});
@@ -145,6 +148,11 @@ class SurveyedNode {
                    {"vendor", "0x10de", "device", "0x20b0", "class", "0x030200", "driver", "nvidia",
                     "bar1", "0x1000000000 0x1fffffffff"});
       add("smi", "smi", {"line", "0000" + at(3, 0) + ", P0, NVIDIA A100-SXM4-40GB"});
+      add("gpu_state", "0000" + at(3, 0),
+          {"vbios_version", "92.00.45.00.05", "mig.mode.current", "Disabled", "fabric.state", "N/A",
+           "fabric.status", "N/A", "hw_slowdown", "Not Active"});
+      add("row_remaps", "0000" + at(3, 0), {"pending", "No", "failure", "0"});
+      add("nvlinks", "0000" + at(3, 0), {"up", "12"});
       add_adapter(ports[1] + "/" + at(4, 0), fmt::format("mlx5_{}", n - 1), "0x101b", "InfiniBand",
                   "200 Gb/sec (4X HDR)");
     }

@@ -60,4 +60,9 @@ std::string for_node(std::string text, const std::string& node) {
   return text;
 }
 
+fs::path site_path(const Yaml& value, const fs::path& folder) {
+  refuse_placeholders(value);
+  return value.path(folder);
+}
+
 }  // namespace gdrlab::hardware

@@ -18,4 +18,7 @@ void refuse_placeholders(const Yaml& value);
 /// The text, with the node's name for each ${node}.
 std::string for_node(std::string text, const std::string& node);
 
+/// A path that is the same for all nodes.
+fs::path site_path(const Yaml& value, const fs::path& folder);
+
 }  // namespace gdrlab::hardware

@@ -25,11 +25,6 @@ fs::path default_state(const Yaml& inventory) {
   return home / ".local/state/gdrlab";
 }
 
-fs::path site_path(const Yaml& value, const fs::path& folder) {
-  refuse_placeholders(value);
-  return value.path(folder);
-}
-
 SshSettings ssh_in(const Yaml& yaml, const fs::path& folder) {
   yaml.allow_keys({"config", "timeout_seconds"});
   SshSettings ssh;

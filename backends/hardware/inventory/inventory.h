@@ -1,14 +1,15 @@
 #pragma once
 
 #include "backends/hardware/hooks/hooks.h"
+#include "framework/diagnosis/expectation.h"
 #include "framework/node/capability.h"
 
 namespace gdrlab::hardware {
 
 struct NodeEntry {
   std::string name;
-  std::string host;     ///< The ssh destination. Empty for this machine.
-  std::string machine;  ///< The name of its machine profile, or empty.
+  std::string host;  ///< The ssh destination. Empty for this machine.
+  Expectation expected;
   bool sudo = true;
   Strings rails;         ///< The adapters to test. Empty for those that serve the GPUs.
   Strings open;          ///< Patterns of the scenarios that may change it.

@@ -17,8 +17,8 @@ namespace {
 /// Limits memory use: each node copies its group's settings, so a small file can expand hugely.
 constexpr std::size_t most_bytes = 256 << 20;
 
-const Strings shared_keys{"host",  "machine", "sudo",    "rails",       "boot_seconds",
-                          "hooks", "bmc",     "secrets", "known_traces"};
+const Strings shared_keys{"host", "machine", "sudo",         "rails",    "boot_seconds", "hooks",
+                          "bmc",  "secrets", "known_traces", "baseline", "accept"};
 
 std::size_t bytes_in(const Strings& texts) {
   std::size_t bytes = 0;
@@ -29,8 +29,8 @@ std::size_t bytes_in(const Strings& texts) {
 std::size_t bytes_in(const NodeEntry& node) {
   const Hooks& hooks = node.hooks;
   std::size_t bytes = node.host.size() + node.scratch_disk.size() + hooks.secrets.bytes();
-  for (const Strings* texts : {&node.rails, &node.open, &node.known_traces, &hooks.power,
-                               &hooks.console, &hooks.restore, &hooks.settings})
+  for (const Strings* texts : {&node.rails, &node.open, &node.known_traces, &node.expected.accepted,
+                               &hooks.power, &hooks.console, &hooks.restore, &hooks.settings})
     bytes += bytes_in(*texts);
   if (!hooks.images) return bytes;
   for (const auto& each : hooks.images->commands) bytes += bytes_in(each.second);
@@ -74,6 +74,11 @@ Strings traces_in(const Yaml& yaml) {
   return texts;
 }
 
+Strings accepted_in(const Yaml& yaml) {
+  for (const auto& item : yaml.name_items()) read_at(item, item.text(), check_acceptance);
+  return yaml.names();
+}
+
 std::string scratch_disk_in(const Yaml& yaml) {
   static const RE2 form("/dev/disk/by-(id|path)/[^/]+");
   std::string disk = with_placeholders(yaml);
@@ -89,7 +94,10 @@ struct Group {
     for (const auto& [key, value] : map.entries()) places.insert_or_assign(key.text(), value);
     hooks.read(map, folder);
     if (const auto host = map.find("host")) common.host = host_in(*host);
-    if (const auto machine = map.find("machine")) common.machine = machine->text();
+    if (const auto machine = map.find("machine")) common.expected.machine = machine->text();
+    if (const auto accept = map.find("accept")) common.expected.accepted = accepted_in(*accept);
+    if (const auto baseline = map.find("baseline"))
+      common.expected.baseline = read_at(*baseline, site_path(*baseline, folder), load_baseline);
     if (const auto sudo = map.find("sudo")) common.sudo = sudo->flag();
     if (const auto rails = map.find("rails")) common.rails = rails_named_in(*rails);
     if (const auto traces = map.find("known_traces")) common.known_traces = traces_in(*traces);
@@ -116,8 +124,8 @@ struct Group {
 class NodeList {
  public:
   void add(const Group& group) {
-    if (group.places.contains("machine") && machines_.insert(group.common.machine).second)
-      read_at(group.place("machine"), group.common.machine, MachineProfile::named);
+    if (group.places.contains("machine") && machines_.insert(group.common.expected.machine).second)
+      read_at(group.place("machine"), group.common.expected.machine, MachineProfile::named);
     const Yaml& names = group.place("names");
     const std::string list = join(names.texts(), ",");
     for (const auto& name : read_at(names, list, expand_hosts)) add(group, name);

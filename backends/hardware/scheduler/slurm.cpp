@@ -167,4 +167,15 @@ void drain_in_slurm(const std::string& node, const std::string& reason) {
                 {{"scontrol", "update", "NodeName=" + node, "State=DRAIN", "Reason=" + reason}});
 }
 
+std::optional<std::string> why_drained_in_slurm(const std::string& node) {
+  if (!contains(shown(node, "State"), "DRAIN")) return std::nullopt;
+  std::string reason = shown(node, "Reason");
+  RE2::Replace(&reason, R"( \[[^[]*@[^[]*\]\s*$)", "");  // Slurm adds who drained it, and when.
+  return reason;
+}
+
+void undrain_in_slurm(const std::string& node) {
+  check_on_host("resume " + node, {{"scontrol", "update", "NodeName=" + node, "State=UNDRAIN"}});
+}
+
 }  // namespace gdrlab::hardware

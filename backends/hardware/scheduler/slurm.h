@@ -35,4 +35,10 @@ class Reservation {
 /// A node that is drained already keeps its reason.
 void drain_in_slurm(const std::string& node, const std::string& reason);
 
+/// The reason as it was given. Unset if the node is not drained.
+std::optional<std::string> why_drained_in_slurm(const std::string& node);
+
+/// A node that is also down stays down.
+void undrain_in_slurm(const std::string& node);
+
 }  // namespace gdrlab::hardware

@@ -37,8 +37,8 @@ TEST_F(InventoryFile, GivesEachNodeOfARangeTheDefaults) {
       "  - names: dgx[001-128]\r\n  - {names: odd, machine: pcie-server}\r\n");
   ASSERT_THAT(inventory.nodes, SizeIs(129));
   EXPECT_EQ(inventory.entry("dgx128").host, "root@dgx128-mgmt");
-  EXPECT_EQ(inventory.entry("dgx128").machine, "dgx-h100");
-  EXPECT_EQ(inventory.entry("odd").machine, "pcie-server");
+  EXPECT_EQ(inventory.entry("dgx128").expected.machine, "dgx-h100");
+  EXPECT_EQ(inventory.entry("odd").expected.machine, "pcie-server");
   EXPECT_THAT(inventory.entry("odd").permissions(), IsEmpty());
 }
 

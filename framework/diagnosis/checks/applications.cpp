@@ -160,6 +160,36 @@ Faults transport_missing(const Facts& facts) {
   return {};
 }
 
+/// With GDRCopy the CPU rings the doorbell, which works but is slower.
+Faults ibgda_unavailable(const Facts& facts) {
+  if (includes({"", "0", "false"}, setting(facts, "NVSHMEM_IB_ENABLE_IBGDA"))) return {};
+  const auto keys = facts.driver_options->find("RegistryDwords");
+  if (keys != facts.driver_options->end() && contains(keys->second, "PeerMappingOverride=1"))
+    return {};
+  return {{is_loaded(facts, "gdrdrv") ? info : warning,
+           "NVSHMEM_IB_ENABLE_IBGDA is set, and the driver lacks PeerMappingOverride=1"}};
+}
+
+/// Only worth knowing, since MPI brings in a UCX that a site may never use with GPUs.
+Faults ucx_without_cuda(const Facts& facts) {
+  if (!facts.ucx->installed || facts.ucx->has_cuda) return {};
+  return {{info, "the UCX that the loader finds has no libuct_cuda"}};
+}
+
+Faults shm_too_small(const Facts& facts) {
+  constexpr std::uint64_t dockers_default = 64 << 20;
+  if (*facts.shm_bytes == 0 || *facts.shm_bytes > dockers_default) return {};  // 0 is no limit.
+  if (facts.smi->gpus.size() < 2) return {};
+  return {{warning, fmt::format("/dev/shm has {}, for {} GPUs", format_size(*facts.shm_bytes),
+                                facts.smi->gpus.size())}};
+}
+
+/// The fault is a program's, and the node is well.
+Faults pin_unaligned(const Facts& facts) {
+  require_log_search(facts, "driver_refusals");
+  return faults_from(info, logged(facts, "address or length are not aligned"));
+}
+
 }  // namespace
 
 Strings missing_for_nvshmem(const Facts& facts) {
@@ -181,6 +211,10 @@ Checks application_checks() {
           {"gdrdrv-node-missing", none, gdrdrv_node_missing},
           {"peermem-not-detected", none, peermem_not_detected},
           {"rdma-device-renamed", none, named_adapter_missing},
+          {"ibgda-unavailable", none, ibgda_unavailable},
+          {"ucx-without-cuda", none, ucx_without_cuda},
+          {"shm-too-small", none, shm_too_small},
+          {"gpu-pin-unaligned", none, pin_unaligned},
           {"launcher-missing", none, launcher_missing},
           {"remote-transport-missing", none, transport_missing}};
 }

@@ -18,6 +18,8 @@ struct Fault {
   std::string gpu;     ///< The GPU's address, if the fault concerns only one GPU.
   std::string nic;     ///< The NIC's name, if the fault concerns only one NIC.
   bool certain = true;
+  /// What is equal when another node has the same fault. If empty, that is the evidence.
+  std::string identity;
 };
 
 using Faults = std::vector<Fault>;
@@ -75,6 +77,7 @@ Checks acs_checks();
 Checks application_checks();
 Checks build_checks();
 Checks driver_checks();
+Checks gpu_health_checks();
 Checks module_checks();
 Checks nvswitch_checks();
 Checks package_checks();
@@ -84,5 +87,9 @@ Checks rail_checks();
 Checks rdma_checks();
 Checks verbs_checks();
 Checks xid_checks();
+
+/// The checks that hold a node to a machine profile, and to a good node, which must outlive them.
+Checks machine_checks(const std::string& machine);
+Checks baseline_checks(const Facts& baseline);
 
 }  // namespace gdrlab

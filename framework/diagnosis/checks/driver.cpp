@@ -13,6 +13,7 @@ namespace {
 using enum Severity;
 
 // NVIDIA hands device ids out in the order of its architectures.
+constexpr unsigned first_maxwell = 0x1340;
 constexpr unsigned first_turing = 0x1e00;
 constexpr unsigned first_blackwell = 0x2900;
 
@@ -78,6 +79,27 @@ Faults wrong_flavour(const Facts& facts) {
                       gpu.address});
   }
   return graded(faults, facts);
+}
+
+Faults dropped(const Facts& facts) {
+  Faults faults;
+  for (const auto& gpu : gpus_of(facts)) {
+    if (gpu.device >= first_turing) continue;
+    const int last_branch = gpu.device < first_maxwell ? 470 : 580;
+    const std::string version = driver_version(facts);
+    if (std::atoi(version.c_str()) <= last_branch) continue;
+    faults.push_back(
+        {.evidence = fmt::format("{} (10de:{:04x}) has no support after branch {}, and "
+                                 "the driver is {}",
+                                 gpu.address, gpu.device, last_branch, version),
+         .gpu = gpu.address});
+  }
+  return graded(faults, facts);
+}
+
+Faults in_use(const Facts& facts) {
+  require_log_search(facts, "driver_refusals");
+  return faults_from(warning, logged(facts, "with non-zero usage count"));
 }
 
 Faults firmware_missing(const Facts& facts) {
@@ -197,6 +219,8 @@ Checks driver_checks() {
   return {{"gpu-without-gpudirect", blocks, consumer_gpu},
           {"gpu-bound-to-other-driver", blocks, bound_elsewhere},
           {"wrong-module-flavour", blocks, wrong_flavour},
+          {"gpu-dropped-by-driver", blocks, dropped},
+          {"driver-in-use", none, in_use},
           {"gsp-firmware-missing", none, firmware_missing},
           {"gsp-firmware-mismatch", none, firmware_mismatch},
           {"driver-not-loaded", blocks, not_loaded},

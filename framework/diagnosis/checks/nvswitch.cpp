@@ -9,8 +9,6 @@ namespace {
 
 using enum Severity;
 
-constexpr auto manager_packages = "nvidia-fabric*manager*";
-
 /// Counts the NVSwitches that this node must manage. A switch given to another driver is managed
 /// from elsewhere, such as a service VM. Emulated switches, held by gdrlab_pci, still count.
 std::size_t own_switches(const Facts& facts) {
@@ -30,21 +28,6 @@ bool manager_runs(const Facts& facts) {
   return includes(*facts.running_services, "nv-fabricmanage");  // comm is cut to 15 bytes.
 }
 
-const Package* manager_package(const Facts& facts) {
-  const auto found = std::ranges::find_if(*facts.packages, [](const Package& package) {
-    return package.has_files() && glob_matches(manager_packages, package.name) &&
-           !contains(package.name, "-dev");
-  });
-  return found == facts.packages->end() ? nullptr : &*found;
-}
-
-std::string manager_version(const Facts& facts) {
-  if (auto version = driver_version_in(*facts.fabricmanager_banner); !version.empty())
-    return version;
-  const Package* package = manager_package(facts);
-  return package != nullptr ? driver_version_in(package->version) : "";
-}
-
 std::string install_at(const Facts& facts, const std::string& deb, const std::string& rpm,
                        const std::string& version) {
   return install_command(facts, {fmt::format("{}={}-*", name_for_driver(deb, version), version)},
@@ -59,7 +42,7 @@ std::string install_manager(const Facts& facts, const std::string& version) {
 
 Faults version_mismatch(const Facts& facts) {
   if (!needs_manager(facts)) return {};
-  const std::string manager = manager_version(facts);
+  const std::string manager = fabric_manager_version(facts);
   const std::string driver = driver_version(facts);
   if (manager.empty() || driver.empty() || manager == driver) return {};
   // A mismatched manager that still runs was started before an upgrade replaced its binary.
@@ -70,7 +53,7 @@ Faults version_mismatch(const Facts& facts) {
 
 Faults version_mismatch_after_reboot(const Facts& facts) {
   if (!needs_manager(facts)) return {};
-  const std::string manager = manager_version(facts);
+  const std::string manager = fabric_manager_version(facts);
   const ModuleFile* next = module_for(facts, *facts.next_kernel, "nvidia");
   if (manager.empty() || next == nullptr) return {};
   const std::string& driver = next->build.version;
@@ -82,7 +65,7 @@ Faults version_mismatch_after_reboot(const Facts& facts) {
 
 Faults version_mismatch_after_upgrade(const Facts& facts) {
   if (!needs_manager(facts)) return {};
-  const Package* manager = manager_package(facts);
+  const Package* manager = fabric_manager_package(facts);
   if (manager == nullptr) return {};
   const auto upgraded = [&](const Package& package) {
     const auto found = facts.upgrades->find(package.name);
@@ -125,7 +108,7 @@ Faults prerequisite_missing(const Facts& facts) {
 
 Faults not_running(const Facts& facts) {
   if (!needs_manager(facts) || manager_runs(facts)) return {};
-  if (!manager_version(facts).empty()) {
+  if (!fabric_manager_version(facts).empty()) {
     const bool may_come_up = is_booting(facts) || is_changing(facts, "nvidia-fabricmanager");
     return {{may_come_up ? warning : error,
              "the machine has NVSwitches, and fabric manager is installed but not running",

@@ -83,7 +83,8 @@ Faults link_down(const Facts& facts) {
       if (!losses) losses = rail_losses(facts);
       Fault fault{.severity = info,
                   .evidence = fmt::format("{} is down ({})", port.name, port.physical_state),
-                  .nic = device.name};
+                  .nic = device.name,
+                  .identity = port.name};
       if (const auto loss = losses->find(port.name); loss != losses->end()) {
         const bool may_come_up = is_booting(facts) && !was_up(port);
         fault.severity = may_come_up ? warning : loss->second.severity;

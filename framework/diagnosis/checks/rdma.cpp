@@ -99,9 +99,7 @@ Faults firmware_was_watched(const Facts& facts) {
   if (std::ranges::any_of(nics_of(facts), is_inert)) {
     throw UnknownFact("the adapters are emulated, and have no firmware");
   }
-  if (!includes(*facts.log_searches, "mlx5_health")) {
-    throw UnknownFact("the survey did not keep mlx5's messages");
-  }
+  require_log_search(facts, "mlx5_health");
   return {};
 }
 

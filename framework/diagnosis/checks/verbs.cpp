@@ -35,6 +35,18 @@ Faults device_missing(const Facts& facts) {
   return faults;
 }
 
+/// Only worth knowing, since the container may not be meant to use RDMA.
+Faults device_not_given(const Facts& facts) {
+  if (!facts.system->container || rdma_adapters(facts).empty()) return {};
+  if (includes(*facts.programs, "/dev/infiniband")) return {};
+  return {{info, "sysfs shows RDMA devices, and this container has no /dev/infiniband"}};
+}
+
+Faults gpus_taken_away(const Facts& facts) {
+  if (!facts.system->container || !facts.smi->gpus.empty() || facts.smi->denied.empty()) return {};
+  return {{error, "this container has " + join(facts.smi->denied, ", ") + ", and may open none"}};
+}
+
 Faults library_missing(const Facts& facts) {
   if (!verbs_are_needed(facts) || library_file(facts, "libibverbs")) return {};
   if (facts.gpu_operator) throw UnknownFact("under the GPU Operator each pod brings its libraries");
@@ -145,6 +157,8 @@ Faults memlock_limit(const Facts& facts) {
 Checks verbs_checks() {
   using enum Impact;
   return {{"rdma-device-missing", blocks, device_missing},
+          {"container-lacks-device", none, device_not_given},
+          {"container-lacks-device", none, gpus_taken_away},
           {"libibverbs-missing", blocks, library_missing},
           {"verbs-provider-abi-mismatch", blocks, provider_abi_mismatch},
           {"verbs-providers-missing", blocks, provider_missing},

@@ -48,7 +48,7 @@ class Ranking {
       return std::tuple(finding.severity, !finding.certain, finding.certain ? 0 : -each.score,
                         causes_.rank(finding.cause));
     });
-    put_favourites_before_their_effects();
+    put_causes_before_their_effects();
     Findings ranked;
     for (auto& each : suspects_) ranked.push_back(std::move(each.finding));
     return causes_.conclude(std::move(ranked));
@@ -130,14 +130,15 @@ class Ranking {
     }
   }
 
-  /// Ranks a message's likeliest cause above a certain finding that it leads to. For example, a
-  /// failed build is certain, but the reader wants its probable reason first.
-  void put_favourites_before_their_effects() {
+  /// Ranks a certain cause, or a message's likeliest, above what it leads to. For example, a failed
+  /// build is certain, but the reader wants its probable reason first.
+  void put_causes_before_their_effects() {
     for (auto each = suspects_.begin(); each != suspects_.end(); ++each) {
-      if (!each->favourite) continue;
+      const Finding& cause = each->finding;
+      if (cause.severity == Severity::info || !(cause.certain || each->favourite)) continue;
       const auto effect = std::find_if(suspects_.begin(), each, [&](const Suspect& other) {
-        return other.finding.certain && other.finding.severity == each->finding.severity &&
-               causes_.leads_to(each->finding.cause, other.finding.cause);
+        return (cause.certain || cause.severity == other.finding.severity) &&
+               causes_.leads_to(cause.cause, other.finding.cause);
       });
       std::rotate(effect, each, each + 1);
     }

@@ -56,7 +56,7 @@ Scanner::Scanner(std::span<const Signature> signatures)
 std::vector<Scanner::Watch> Scanner::watches_for(std::span<const Signature> signatures) {
   std::vector<Watch> watches;
   for (const auto& each : signatures) {
-    watches.push_back({each.match.get(), each.reader, each.differs_from != nullptr});
+    watches.push_back({each.match.get(), each.reader, each.differs_from != nullptr, each.about});
     if (each.differs_from) watches.push_back({each.differs_from.get(), nullptr, true});
     if (each.with) watches.push_back({each.with.get()});
     if (each.unless) watches.push_back({each.unless.get()});
@@ -91,12 +91,20 @@ void Scanner::scan_text(const std::string& name, std::string_view text) {
 }
 
 Sightings Scanner::take_sightings() {
-  for (auto& watch : watches_) watch = {watch.pattern, watch.reader, watch.for_version};
+  for (auto& watch : watches_) {
+    for (auto& [address, line] : watch.by_device) {
+      if (!watch.about || !devices_.matters(address, *watch.about)) continue;
+      Strings& evidence = sightings_[watch.pattern].evidence;
+      if (evidence.size() < enough_lines) evidence.push_back(std::move(line));
+    }
+    watch = {watch.pattern, watch.reader, watch.for_version, watch.about};
+  }
+  devices_ = {};
   return std::exchange(sightings_, {});
 }
 
 void Scanner::add_line(std::uint64_t number, std::string_view line) {
-  lines_.push_back({number, text_.size(), gist_.size()});
+  lines_.push_back({number, text_.size(), gist_.size(), devices_.read(number, line)});
   append_gist(gist_, line);
   any_text_ = any_text_ || line.find_first_not_of(" \t\r\n") != std::string_view::npos;
   text_.append(line).push_back(' ');
@@ -146,6 +154,16 @@ void Scanner::search_for(Watch& watch, std::string_view gist, std::size_t end) {
 }
 
 void Scanner::record(Watch& watch, std::string_view match) {
+  if (watch.about) {
+    const std::string evidence = cite(match);
+    const auto named = address_in(without_place(evidence, name_));
+    if (const auto device = named ? named : line_of(match)->block) {
+      const bool is_new = watch.by_device.size() < Devices::most &&
+                          watch.by_device.emplace(*device, evidence).second;
+      if (!is_new) ++watch.matches;
+      return;
+    }
+  }
   Sighting& sighting = sightings_[watch.pattern];
   if (watch.for_version) {
     if (match == watch.last_match) return;
@@ -163,9 +181,14 @@ void Scanner::record(Watch& watch, std::string_view match) {
 }
 
 /// `match` is a part of gist_.
+std::vector<Scanner::Line>::const_iterator Scanner::line_of(std::string_view match) const {
+  const auto start = static_cast<std::size_t>(match.data() - gist_.data());
+  return std::ranges::upper_bound(lines_, start, {}, &Line::gist_start) - 1;
+}
+
 std::string Scanner::cite(std::string_view match) const {
   const auto start = static_cast<std::size_t>(match.data() - gist_.data());
-  const auto first = std::ranges::upper_bound(lines_, start, {}, &Line::gist_start) - 1;
+  const auto first = line_of(match);
   const auto after = std::ranges::lower_bound(lines_, start + match.size(), {}, &Line::gist_start);
   const std::size_t end = after == lines_.end() ? text_.size() : after->text_start;
   const auto text = std::string_view(text_).substr(first->text_start, end - first->text_start);

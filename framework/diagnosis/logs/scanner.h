@@ -36,7 +36,10 @@ class Scanner {
     const Pattern* pattern;
     Signature::Reader reader = nullptr;
     bool for_version = false;
+    std::optional<About> about;
     int matches = 0;
+    /// Evidence that counts only if its device matters, which a later line may show.
+    std::map<PciAddress, std::string> by_device;
     std::string last_match;  ///< Saves capturing the version again, which is slow.
   };
 
@@ -44,6 +47,7 @@ class Scanner {
     std::uint64_t number;
     std::size_t text_start;
     std::size_t gist_start;
+    std::optional<PciAddress> block;
   };
 
   static std::vector<Watch> watches_for(std::span<const Signature> signatures);
@@ -56,11 +60,13 @@ class Scanner {
   void search(std::string_view gist, std::size_t end);
   void search_for(Watch& watch, std::string_view gist, std::size_t end);
   void record(Watch& watch, std::string_view match);
+  [[nodiscard]] std::vector<Line>::const_iterator line_of(std::string_view match) const;
   [[nodiscard]] std::string cite(std::string_view match) const;
 
   std::vector<Watch> watches_;
   PatternFilter filter_;
   Sightings sightings_;
+  Devices devices_;
 
   // The lines of the current log that are yet to be searched.
   std::string name_;

@@ -31,8 +31,13 @@ Severity severity_of(const std::optional<Yaml>& value) {
 
 Signature::Reader reader_of(const std::optional<Yaml>& value) {
   if (!value) return nullptr;
-  std::ignore = value->one_of({"gpus-far-from-nics"}, "reader");
-  return gpus_far_from_nics;
+  const std::string name = value->one_of({"gpus-far-from-nics", "gpus-lacking-nvlinks"}, "reader");
+  return name == "gpus-far-from-nics" ? gpus_far_from_nics : gpus_lacking_nvlinks;
+}
+
+std::optional<About> about_of(const std::optional<Yaml>& value) {
+  if (!value) return std::nullopt;
+  return value->one_of({"link", "path"}, "value") == "link" ? About::link : About::path;
 }
 
 std::vector<Yaml> load_files(const fs::path& path) {
@@ -86,11 +91,12 @@ void Signatures::add_definitions(const Yaml& file) {
 }
 
 Signature Signatures::read_signature(const Yaml& entry) {
-  entry.allow_keys({"match", "reader", "with", "unless", "differs_from", "cause", "certain",
-                    "severity", "check", "remedy", "supports", "contradicts", "examples",
+  entry.allow_keys({"match", "reader", "about", "with", "unless", "differs_from", "cause",
+                    "certain", "severity", "check", "remedy", "supports", "contradicts", "examples",
                     "healthy"});
   Signature signature{.match = read_pattern(entry["match"]),
                       .reader = reader_of(entry.find("reader")),
+                      .about = about_of(entry.find("about")),
                       .with = read_pattern(entry.find("with")),
                       .unless = read_pattern(entry.find("unless")),
                       .differs_from = read_pattern(entry.find("differs_from")),

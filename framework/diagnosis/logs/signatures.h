@@ -6,6 +6,7 @@
 #include <span>
 
 #include "framework/diagnosis/causes.h"
+#include "framework/diagnosis/logs/devices.h"
 #include "framework/diagnosis/logs/pattern.h"
 
 namespace gdrlab::explain {
@@ -17,6 +18,7 @@ struct Signature {
 
   std::unique_ptr<const Pattern> match;
   Reader reader = nullptr;
+  std::optional<About> about;
 
   // Optional conditions on the input as a whole. Null if not given.
   std::unique_ptr<const Pattern> with;

@@ -122,7 +122,7 @@ survey_rdma() {
         cd -P "$folder" 2>/dev/null || continue
         device=${folder##*/}
         say "$device" path "${PWD#/sys/devices/}"
-        show "$device" node_type
+        show "$device" node_type fw_ver board_id
         for port in "$folder"/ports/*; do
             cd "$port" 2>/dev/null || continue
             name=$device/${port##*/}

@@ -58,6 +58,14 @@ survey_gdrdrv() {
     [ ! -c /dev/gdrdrv ] || say gdrdrv node_major "0x$(stat -L -c %t /dev/gdrdrv)"
 }
 
+# Only the parameters that bear on the stack, since others may name a disk, a host or a secret.
+survey_kernel_parameters() {
+    [ -r /proc/cmdline ] || unknown "/proc/cmdline cannot be read"
+    names='(intel_|amd_)?iommu[.a-z]*|pci(e_[a-z_]+)?|numa_balancing|transparent_hugepage|nokaslr'
+    names="$names|init_on_(alloc|free)|(nvidia|nouveau|mlx5|ib_)[a-zA-Z0-9_.-]*"
+    tr ' ' '\n' </proc/cmdline | sed -nE "s/^(($names)(=.*)?)\$/kernel\tparameter\t\1/p"
+}
+
 survey_signing() {
     cd /sys/module/module/parameters 2>/dev/null && show kernel sig_enforce
     cd /sys/kernel/security 2>/dev/null && show kernel lockdown
@@ -70,7 +78,9 @@ survey_kernel_log() {
     log=$(dmesg 2>/dev/null) || unknown "reading the kernel log needs root"
     say log searched_for sxid
     say log searched_for mlx5_health
+    say log searched_for driver_refusals
     printf '%s\n' "$log" | grep -aE -e 'NVRM.*(Xid|RmInitAdapter|GSP firmware image version)' \
+        -e 'NVRM.*(FABRIC_STATE_OUT_OF_SYNC|non-zero usage count|length are not aligned)' \
         -e 'module.* is rejected|unsigned module loading|from proprietary module|non-GPLONLY' \
         -e 'DMAR: \[DMA|IO_PAGE_FAULT|SXid \(' \
         -e 'mlx5_core .*(health (compromised|re.overy)|Fatal error|firmware internal error)' |
@@ -81,22 +91,6 @@ survey_kernel_log() {
             else if (match($0, /[0-9a-f]+:[0-9a-f]+\.[0-7]/)) kind = kind substr($0, RSTART, RLENGTH)
             if (seen[kind]++ < 20 && kept++ < 4000) print "log\tline\t" $0
         }' | tac
-}
-
-# nvidia-smi would load a driver that is installed and not loaded.
-survey_smi() {
-    [ -d /sys/module/gdrlab_gpu ] && return
-    if [ ! -e /proc/driver/nvidia/version ] && module_files "$running" | grep -q /nvidia; then
-        unknown "nvidia-smi was not run, since it would load the driver"
-    fi
-    need nvidia-smi
-    # A job's cgroup denies access to the GPUs that the job was not given.
-    for gpu in /dev/nvidia[0-9]*; do
-        [ ! -c "$gpu" ] || [ -r "$gpu" ] || say smi denied "$gpu"
-    done
-    answer=$(nvidia-smi --query-gpu=pci.bus_id,pstate,name --format=csv,noheader 2>&1)
-    say smi status $?
-    printf '%s\n' "$answer" | while read -r line; do say smi line "$line"; done
 }
 
 survey_services() {

@@ -82,7 +82,7 @@ survey_programs() {
 # Usage: libraries NAME... Prints the files for each library name, in the loader's search order.
 libraries() {
     need ldconfig
-    cache=$(ldconfig -p 2>/dev/null | grep -E 'lib(cuda|nv|nccl|ibverbs|gdrapi).*64.*=>')
+    cache=$(ldconfig -p 2>/dev/null | grep -E 'lib(cuda|nv|nccl|ibverbs|gdrapi|ucp).*64.*=>')
     for name; do
         IFS=:
         for folder in ${LD_LIBRARY_PATH:-}; do
@@ -116,8 +116,24 @@ survey_libraries() {
     true
 }
 
+survey_ucx() {
+    found=$(libraries libucp.so.0) || exit
+    file=$(echo "$found" | sed -n '1s/^[^ ]* //p')
+    [ -n "$file" ] || return 0
+    say ucx installed yes
+    [ ! -e "${file%/*}/ucx/libuct_cuda.so.0" ] || say ucx cuda yes
+}
+
+survey_shm() {
+    [ -d /dev/shm ] || unknown "there is no /dev/shm"
+    need stat
+    size=$(stat --file-system --format '%b * %S' /dev/shm) || exit
+    # shellcheck disable=SC2004 # it is an expression
+    say shm bytes $(($size))
+}
+
 survey_settings() {
-    names='NCCL_(IB_GID_INDEX|IB_HCA|NET_GDR_LEVEL|DMABUF_ENABLE)|NVSHMEM_IB_DISABLE_DMABUF'
+    names='NCCL_(IB_GID_INDEX|IB_HCA|NET_GDR_LEVEL|DMABUF_ENABLE)|NVSHMEM_IB_(DISABLE_DMABUF|ENABLE_IBGDA)'
     { cat /etc/nccl.conf "${HOME:-}/.nccl.conf" 2>/dev/null; env; } |
         sed -nE -e "s/^($names)=/\1\tvalue\t/p" -e 's/^(NCCL_TOPO_FILE)=..*/\1\tvalue\tset/p'
     for file in /etc/security/limits.conf /etc/security/limits.d/*.conf; do

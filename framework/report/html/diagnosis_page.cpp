@@ -51,9 +51,9 @@ Html table_of(const std::vector<PairResult>& pairs) {
   if (pairs.empty()) return {};
   Html others;
   Html passed;
-  for (const auto& [from, to, outcome, message] : pairs) {
-    (outcome == PairOutcome::passed ? passed : others) +=
-        row({from, to, badge(name_of(outcome)), message});
+  for (const auto& pair : pairs) {
+    (pair.outcome == PairOutcome::passed ? passed : others) +=
+        row({pair.from, pair.to, badge(name_of(pair.outcome)), pair.message});
   }
   return tag("h2", "Pairs") + table({"From", "To", "Outcome", ""}, others + passed);
 }

@@ -239,3 +239,52 @@ signatures:
     severity: warning
     match: init failed for (remote )?transport
     examples: "WARN: init failed for remote transport: ibrc"
+
+  # From NVSHMEM's ibgda.cpp. Once it has skipped the adapter, no fallback is left.
+  - cause: ibgda-unavailable
+    match: GPU cannot map UAR of device
+    examples: 'WARN: GPU cannot map UAR of device mlx5_4. Skipping...'
+  - cause: ibgda-unavailable
+    severity: warning
+    match:
+      - cudaHostRegister with IoMemory failed
+      - ibgda_nic_mem_gpu_map failed
+      - ibgda_alloc_and_map_qp_uar with GPU as handler failed
+    examples: 'WARN: ibgda_nic_mem_gpu_map failed. We may need to use the CPU fallback path.'
+  - cause: ibgda-unavailable
+    certain: false
+    match: 'init failed for transport: IBGDA'
+    unless: [detected\. Skipping transport, cannot allocate buffer on the specified memory type]
+    examples: 'src/host/transport/transport.cpp:nvshmemi_transport_init:275: init failed for transport: IBGDA'
+
+  # From NIXL's ucx_utils.cpp, and UCX's ucp_context.c and perftest.
+  - cause: ucx-without-cuda
+    match:
+      - VRAM memory is detected as host by UCX
+      - UCX is likely not configured with CUDA
+      - UCX CUDA support was not found
+      - transports? <<few>>cuda(_copy|_ipc)?[\w,]{0,40}? (is|are) not available
+      - 'unsupported memory type:? cuda'
+      - Unsupported memory types (cuda|host<->cuda)
+    examples:
+      - "UCX  WARN  transports 'cuda_copy','cuda_ipc' are not available, please use one or more of: cma, mm"
+      - 'UCX  ERROR unsupported memory type: "cuda"'
+    healthy: "UCX  WARN  transport 'knem' is not available, please use one or more of: cma, cuda, cuda_copy"
+
+  # From NCCL's shmutils.cc, UCX's mm_posix.c, and PyTorch's DataLoader.
+  - cause: shm-too-small
+    match:
+      - shared memory segment /dev/shm/nccl-<<few>> No space left on device
+      - failed to extend /dev/shm/nccl-
+      - Call to posix_fallocate failed ?:? No space left on device
+      - Please check that /dev/shm or the directory you specified has
+      - insufficient shared memory \(shm\)
+      - workers are out of shared memory
+    examples:
+      - 'NCCL WARN Error: failed to extend /dev/shm/nccl-0Fk2aB to 9637892 bytes, error: No space left on device (28)'
+      - 'UCX  ERROR Not enough memory to write total of 4292720 bytes. Please check that /dev/shm or the directory you specified has more available memory.'
+  - cause: shm-too-small
+    certain: false
+    match: Error while creating shared memory segment (/dev/shm/)?nccl-
+    unless: [Permission denied, Read-only file system, Too many open files]
+    examples: NCCL WARN Error while creating shared memory segment /dev/shm/nccl-pQ3x7d (size 9637888)

@@ -1,4 +1,4 @@
-# The GPU, its PCIe path, and NVSwitch
+# The GPU and its PCIe path
 
 terms:
   geforce:
@@ -20,23 +20,28 @@ terms:
     - gdr_pin_buffer\(<<gap>>\) == \(0\)" failed
     - gdr_pin_buffer failed[!.,:]? (error:|ret:?|length \d+ ret:) (Invalid argument|22\D)
     - 'pin ret: 22\D'
-  fabricmanager: 'nvidia-fabric-?manager(-\d{3})?(:amd64|\.x86_64)?'
+  unaligned_pin: address or length (are|is) not aligned
 
 signatures:
   # Messages with the number of an Xid or SXid are classed by framework/diagnosis/xids.yaml.
   - cause: gpu-xid
     match:
-      - fallen off the bus
+      - GPU has fallen off the bus
       - Timeout (after \d+s of )?waiting for RPC (response )?from (GPU\d+ )?GSP
     examples:
       - "NVRM: Xid (PCI:0000:b1:00): 79, pid='<unknown>', name=<unknown>, GPU has fallen off the bus."
       - "NVRM: Xid (PCI:0000:18:00): 119, pid=2211, name=nvidia-smi, Timeout after 6s of waiting for RPC response from GPU0 GSP"
-      - |
-        NVRM: (PCI ID: 10de:26b5) installed in this system has
-        NVRM: fallen off the bus and is not responding to commands.
     healthy:
       - 'r8169 0000:05:00.0 eth0: RTL8168h/8111h, 00:00:5e:00:53:01, XID 541, IRQ 130'
       - 'nvidia-nvswitch0: SXid (PCI:0000:c4:00.0): 12028, Non-fatal, Link 32 egress non-posted PRIV error'
+
+  # The driver says this at its probe, where it reports no Xid (nv-pci.c).
+  - cause: [gpu-init-failed, gpu-xid]
+    match: fallen off the bus and is not responding
+    check: "lspci -d 10de:, after the node was powered off and on; journalctl -k -b -1 | grep Xid"
+    examples: |
+      NVRM: (PCI ID: 10de:26b5) installed in this system has
+      NVRM: fallen off the bus and is not responding to commands.
 
   - cause: gpu-xid
     severity: warning
@@ -69,6 +74,48 @@ signatures:
     match: task (nvidia-smi|nvidia-persiste|nv-hostengine):\d+ blocked for more than
     examples: "INFO: task nvidia-smi:40212 blocked for more than 120 seconds."
 
+  # From nvidia-smi's --query and CSV, DCGM's dcgm_errors.h, and its diagnostic's details.
+  - cause: gpu-throttled
+    severity: warning
+    match:
+      - 'HW (Thermal |Power Brake )?Slowdown : Active'
+      - clocks_(event|throttle)_reason_hw_(thermal_|power_brake_)?slowdown:( either)? the
+      - clocks_(event|throttle)_reasons\.hw_(thermal_|power_brake_)?slowdown Active
+      - clocks_(event|throttle)_reasons\.hw_(thermal_|power_brake_)?slowdown (\w{1,40}(:\w+:\w+\.\d)?, )+Active
+    examples:
+      - "HW Slowdown : Active\n  HW Thermal Slowdown : Not Active\n  HW Power Brake Slowdown : Active"
+      - "clocks_event_reason_hw_power_brake_slowdown: the power brake assertion has triggered."
+      - "index, clocks_throttle_reasons.hw_slowdown\n0, Not Active\n1, Active"
+    healthy:
+      - "SW Power Cap : Active\nHW Slowdown : Not Active\n  HW Thermal Slowdown : Not Active"
+      - "index, clocks_throttle_reasons.hw_slowdown\n0, Not Active\n1, Not Active"
+
+  # From nvidia-smi, with the retired pages of Volta and older, and from DCGM's dcgm_errors.h.
+  - cause: gpu-memory-remap-pending
+    match:
+      - 'Uncorrectable Error : \d+ (Inactive Uncorrectable Error : \d+ )?Pending : Yes'
+      - 'Remapping Failure Occurred : Yes'
+      - 'Pending Page Blacklist : Yes'
+      - <remapped_row_(pending|failure)>Yes
+      - had memory errors and row remappings are pending
+      - memory errors and row remapping failed
+      - exceeded uncorrectable row remap limit
+      - A pending retired page has been detected
+      - DCGM_FR_(PENDING_ROW_REMAP|ROW_REMAP_FAILURE)
+    examples:
+      - "Remapped Rows\n  Correctable Error : 0\n  Uncorrectable Error : 2\n  Pending : Yes"
+      - GPU 5 had uncorrectable memory errors and row remapping failed.
+    healthy:
+      - "Uncorrectable Error : 2\n  Pending : No\n  Remapping Failure Occurred : No"
+      - "ECC Mode\n  Current : Enabled\n  Pending : Enabled"
+
+  # From the driver's nv-p2p.c. The callers then fail with EINVAL, as they do on a GeForce.
+  - cause: gpu-pin-unaligned
+    match: <<unaligned_pin>>
+    examples: |
+      NVRM: Invalid argument in nv_p2p_get_pages,address or length are not aligned address=0x7f2e00000, length=0x10008
+      gdrdrv:__gdrdrv_pin_buffer:nvidia_p2p_get_pages(va=7f2e00000 len=65544 p2p_token=0 va_space=0) failed [ret = -22]
+
   - cause: gpu-without-gpudirect
     match: [<<no_gpudirect>>, <<gpu_registration_failed>>]
     with: <<geforce>>
@@ -82,6 +129,7 @@ signatures:
 
   - cause: [gpu-without-gpudirect, peermem-not-loaded]
     match: <<no_gpudirect>>
+    unless: <<unaligned_pin>>
     check: nvidia-smi --query-gpu=name --format=csv; a GeForce card cannot do it, whatever is loaded
     examples:
       - RDMA is not supported or not enabled, status = 0 val = 0
@@ -148,8 +196,9 @@ signatures:
     examples: "    BAR1 Memory Usage\n        Total                             : 256 MiB"
     healthy: "    BAR1 Memory Usage\n        Total                             : 262144 MiB"
 
-  # Neither message says whether the bridge lies between a GPU and a NIC.
+  # A message alone does not say whether the bridge lies between a GPU and a NIC.
   - cause: acs-redirect
+    about: path
     certain: false
     severity: warning
     supports: acs-redirect
@@ -167,9 +216,10 @@ signatures:
       - "\t\tACSCtl:\tSrcValid+ TransBlk- ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl- DirectTrans-"
       - Found ACS enabled for switch 0000:87:09.0
       - 'ACSCtl: SrcValid+ ... ReqRedir+ CmpltRedir+'
-    healthy: |
-      ACSCap: SrcValid+ TransBlk+ ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl+ DirectTrans+
-      ACSCtl: SrcValid- TransBlk- ReqRedir- CmpltRedir- UpstreamFwd- EgressCtrl- DirectTrans-
+    healthy:
+      - |
+        ACSCap: SrcValid+ TransBlk+ ReqRedir+ CmpltRedir+ UpstreamFwd+ EgressCtrl+ DirectTrans+
+        ACSCtl: SrcValid- TransBlk- ReqRedir- CmpltRedir- UpstreamFwd- EgressCtrl- DirectTrans-
 
   - cause: iommu-translating
     match:
@@ -180,6 +230,7 @@ signatures:
     certain: false
     severity: warning
     supports: iommu-translating
+    about: path
     match:
       - 'DMAR: ?\[DMA (Read|Write)<<few>>\] Request device'
       - 'AMD-Vi: Event logged \[IO_PAGE_FAULT'
@@ -215,7 +266,7 @@ signatures:
   - contradicts: iommu-translating
     match: ['Default domain type: Passthrough', 'IOMMU: disabled', iommu=(pt|off)]
 
-  # On Grace the GPU has its own link to the CPU, and no switch is needed.
+  # On Grace the GPU has its own link to the CPU, and needs no switch.
   - cause: gpu-nic-distance
     severity: warning
     match: GPU0 (GPU\d+)* (NIC0|mlx|ib|roce|hfi|bnxt|irdma|rdma)
@@ -230,6 +281,8 @@ signatures:
       - "\tGPU0\tGPU1\tNIC0\tNIC1\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID\nGPU0\t X \tNV12\tPXB\tNODE\t0-31\t0\t\tN/A\nGPU1\tNV12\t X \tSYS\tNODE\t32-63\t1\t\tN/A\n"
     healthy:
       - "\tGPU0\tGPU1\tNIC0\tNIC1\tCPU Affinity\nGPU0\t X \tNV18\tPIX\tSYS\t0-55\nGPU1\tNV18\t X \tSYS\tPXB\t56-111\nNIC0\tPIX\tSYS\t X \tSYS\n"
+      - "GPU0 GPU1 NIC0 NIC1 CPU Affinity\nGPU0 X SYS NODE SYS 0-31\nGPU1 SYS X SYS NODE 32-63\n"
+      - "GPU0 GPU1 NIC0 CPU Affinity NUMA Affinity GPU NUMA ID\nGPU0 X NV18 SYS 0-71 0 2\nGPU1 NV18 X SYS 0-71 0 10\n"
       - "\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tSYS\t0-15\nGPU1\tSYS\t X \t16-31\n"
 
   # NCCL logs this for every distant GPU and NIC, even when each GPU also has a near NIC.
@@ -267,6 +320,7 @@ signatures:
   - cause: pcie-link-degraded
     certain: false
     severity: warning
+    about: link
     match:
       - 'Width x[1248] \(downgraded\)'
       - 'LnkSta: Speed (8|16|32)(\.0)?GT/s \(downgraded\), Width x(8|16)'
@@ -280,6 +334,7 @@ signatures:
   - cause: pcie-link-degraded
     certain: false
     severity: warning
+    about: link
     match:
       - 'LnkCap: Port #\d+, Speed [\d.]+GT/s, Width x16[^:]{0,90}?LnkSta: Speed [\d.]+GT/s, Width x[1248]([^\d(]|\(d)'
       - available PCIe bandwidth, limited by [\d.]+ GT/s (PCIe )?x[1248] link at <<pci>> \(capable of [\d.]+ Gb/s with (16|32)(\.0)? GT/s (PCIe )?x16
@@ -295,145 +350,3 @@ signatures:
       - |
         LnkCap: Port #0, Speed 16GT/s, Width x16, ASPM not supported
         LnkSta: Speed 2.5GT/s, Width x16, TrErr- Train- SlotClk+
-
-  - cause: fabricmanager-version-mismatch
-    match:
-      - driver interface version [\d.]+ (don't|doesn't|does not) match with driver version
-      - Please update with (the )?matching NVIDIA driver package
-      - (don't|doesn't) match with driver version
-      - for nvidia-fabric-?manager(-\d{3})? was not found
-    examples:
-      - |
-        nv-fabricmanager[3341]: fabric manager NVIDIA GPU driver interface version 535.161.08 don't match with driver version 535.183.01. Please update with matching NVIDIA driver package.
-        systemd[1]: Failed to start NVIDIA fabric manager service.
-      - "E: Version '580.65.06-1' for 'nvidia-fabricmanager-580' was not found"
-
-  - cause: fabricmanager-version-mismatch
-    severity: warning
-    match: ['<<fabricmanager>> \(?<<version>>', 'Fabric Manager version (is :)? <<version>>']
-    differs_from:
-      - <<loaded_version>>
-      - (Setting up|ii|Inst) nvidia-(kernel-dkms|open-kernel-dkms|dkms|driver)(-\d{3})?(-server)?(-open)? (\[<<few>>\])? \(?<<version>>
-    examples:
-      - |
-        ii  nvidia-driver-535-server   535.216.03-0ubuntu1   amd64   NVIDIA Server Driver metapackage
-        ii  nvidia-fabricmanager-535   535.183.01-1          amd64   Fabric Manager for NVSwitch based systems.
-      - "Fabric Manager version is : 550.54.15\n| NVIDIA-SMI 550.90.07    Driver Version: 550.90.07    CUDA Version: 12.4 |"
-    healthy:
-      - "ii  nvidia-fabricmanager-535  535.183.01-1\nNVRM version: NVIDIA UNIX x86_64 Kernel Module  535.183.01  Sun May 12"
-      - |
-        Setting up nvidia-kernel-dkms (535.183.01-1) ...
-        Setting up nvidia-fabricmanager-535 (535.183.01-1) ...
-        Setting up nvidia-kernel-dkms (535.216.03-1) ...
-        Setting up nvidia-fabricmanager-535 (535.216.03-1) ...
-
-  - cause: nscq-version-mismatch
-    severity: warning
-    match: 'libnvidia-nscq(-\d{3})?(:amd64|\.x86_64|\.so\.)? \(?<<version>>'
-    differs_from: <<loaded_version>>
-    examples: "ii  libnvidia-nscq-535  535.161.08-1  amd64\nDriver Version                            : 535.183.01"
-
-  - cause: [nscq-version-mismatch, fabricmanager-version-mismatch]
-    match: 'nvidia-nvswitch: Version mismatch, kernel version'
-    check: nv-fabricmanager --version; readlink -f /usr/lib*/{,*/}libnvidia-nscq.so.2. The one at the "user version" is at fault.
-    examples: "nvidia-nvswitch: Version mismatch, kernel version 535.183.01 user version 535.161.08"
-
-  - cause: nscq-version-mismatch
-    match:
-      - Ensure driver version matches NSCQ version
-      - NSCQ_RC_ERROR_UNSUPPORTED_DRV
-      - 'NSCQ error ret: -6\D'
-    examples:
-      - |
-        ERROR [[NvSwitch]] NSCQ returned warning during session creation.
-        Ensure driver version matches NSCQ version. NSCQ warning ret: 1
-      - "Could not create NSCQ session for NscqManager. NSCQ error ret: -6 [DcgmNscqManager.cpp]"
-    # DCGM says these on every machine without NVSwitches.
-    healthy: |
-      ERROR [[NvSwitch]] Could not load NSCQ. dlwrap_attach ret: Can not access a needed shared library
-      ERROR [[NvSwitch]] Not attached to NvSwitches. Aborting
-
-  - cause: nscq-version-mismatch
-    certain: false
-    match: NSCQ_RC_WARNING:? RDT init failure
-    examples: 'NSCQ_RC_WARNING: RDT init failure (Code 1)'
-
-  - cause: fabricmanager-prerequisite-missing
-    match:
-      - Please run "modprobe ib_umad" before starting
-      - (ibstat|nvlsm)"? (command )?not found! Please install
-      - /opt/nvidia/nvlsm/sbin/nvlsm"?:? (No such file|not found|does not exist)
-      - "nvlsm: ibwarn: <<few>> can't read ABI version"
-      - failed to (open|parse|read) (the )?fabric topology file
-      - fabric manager cannot be started
-      - Kernel module "?ib_umad"? has not been loaded
-      - nvlsm"? (does not exist|is not installed|not found)
-    examples:
-      - Kernel module "ib_umad" has not been loaded, fabric manager cannot be started
-      - '"ibstat" command not found! Please install ibstat.'
-      - '"/opt/nvidia/nvlsm/sbin/nvlsm" does not exist'
-
-  # Alone, this only says that the machine has no NVSwitch of the older kind.
-  - cause: fabricmanager-prerequisite-missing
-    certain: false
-    match: NV_WARN_NOTHING_TO_DO
-    with:
-      - Detected NVL5\+ system
-      - NVIDIA B[123]00
-      - system not yet initialized
-    examples: |
-      request to query NVSwitch device information from NVSwitch driver failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]
-      Error 802: system not yet initialized
-
-  - cause: fabricmanager-not-running
-    match:
-      - system not yet initialized
-      - (CUDA_ERROR_|cudaError)SYSTEM_NOT_READY
-      - (cudaGetDeviceCount|cuInit)(\(0?\))? (returned|failed:?|failed with error) 802
-      - 'Fabric State : (In Progress|Not Started)'
-      - (cudaGetDeviceProperties returned|Cuda failure|CUDA error|runtime error|CUDA driver library init:|cuInit err:|cudaError) \(?802\D
-      - (Fabric Manager|nvidia-fabricmanager)( service)? is not running
-      - fabric\.state(, fabric\.status)? (In Progress|Not Started)
-    unless: (sub|file)system not yet initialized
-    examples:
-      - "RuntimeError: Unexpected error from cudaGetDeviceCount(). Error 802: system not yet initialized"
-      - "failed call to cuInit: CUDA_ERROR_SYSTEM_NOT_READY"
-      - "    Fabric\n        State                             : In Progress\n        Status : N/A"
-      - cudaGetDeviceProperties returned 802, giving up
-      - |
-        fabric.state, fabric.status
-        In Progress, N/A
-    healthy: "    Fabric\n        State                             : Completed\n        Status : Success"
-
-  - cause: fabricmanager-not-running
-    match:
-      - Failed to start (nvidia-fabricmanager\.service|NVIDIA fabric manager)
-      - Job for nvidia-fabricmanager\.service failed
-      - 'nvidia-fabricmanager\.service: Failed with result'
-      - 'NVIDIA fabric manager service Loaded: <<gap>> Active: (failed|inactive)'
-      - Unit nvidia-fabricmanager\.service (not found|could not be found|is masked)
-      - 'nvidia-fabricmanager\.service: (Control|Main) process exited, code=\w+, status=[1-9]'
-      - fabricmanager\.cfg"? failed! Exit code
-      - failed to connect to (the )?Fabric Manager
-    unless: [NV_WARN_NOTHING_TO_DO, <<geforce>>]
-    examples:
-      - Job for nvidia-fabricmanager.service failed because the control process exited with error code.
-      - Unit nvidia-fabricmanager.service could not be found.
-    healthy:
-      - |
-        nv-fabricmanager[1893]: request to query NVSwitch device information from NVSwitch driver failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]
-        systemd[1]: nvidia-fabricmanager.service: Failed with result 'exit-code'.
-        systemd[1]: Failed to start NVIDIA fabric manager service.
-      - |
-        Detected Pre-NVL5 system
-        failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]
-        "/usr/bin/nv-fabricmanager -c /usr/share/nvidia/nvswitch/fabricmanager.cfg" failed! Exit code: 1
-
-  - cause: fabricmanager-not-running
-    certain: false
-    match:
-      - Failed to bind NVLink SHARP \(NVLS\) Multicast memory
-      - nvls\.cc:\d+ NCCL WARN Cuda failure (1|401|999)? (invalid argument|the operation cannot|unknown error)
-    check: systemctl status nvidia-fabricmanager; if it was restarted, the GPUs need a reset
-    examples: transport/nvls.cc:244 NCCL WARN Cuda failure 1 'invalid argument'
-    healthy: NCCL INFO NVLS multicast support is not available on dev 0

@@ -457,3 +457,32 @@ signatures:
       - 'RuntimeError: Found no NVIDIA driver on your system.'
       - 'nvidia-container-cli: initialization error: driver error: failed to process request: unknown'
     healthy: *installer_boilerplate
+
+  # From the driver's nv-pci.c and its message for legacy GPUs, and nvidia-installer's misc.c.
+  - cause: gpu-dropped-by-driver
+    match:
+      - supported through the (NVRM:)? NVIDIA \d{2,3}\.[\w.]{1,8} Legacy
+      - ignoring the legacy GPU
+      - legacy Linux graphics drivers and will be ignored
+      - driver will ignore (NVRM:)? this GPU
+      - supported by the NVIDIA driver up to the \d{3}
+    examples:
+      - |
+        NVRM: The NVIDIA Tesla V100-SXM2-32GB GPU installed in this system is
+        NVRM:  supported through the NVIDIA 580.xx Legacy drivers. Please
+      - 'NVRM: ignoring the legacy GPU 0000:04:00.0'
+
+  # From kmod, the driver's nv-pci.c, nvidia-smi, nvidia-installer and the GPU Operator's container.
+  - cause: driver-in-use
+    match:
+      - Module <<driver>> is in use
+      - Could not unload NVIDIA driver kernel modules
+      - An NVIDIA kernel module <<few>> appears to (already be|be already) loaded
+      - Attempting to remove (minor )?device <<few>> with non-zero usage count
+      - currently being used by one or more other processes
+      - Unable to cleanup driver modules
+    examples:
+      - 'rmmod: ERROR: Module nvidia is in use by: nvidia_uvm nvidia_peermem'
+      - "ERROR: An NVIDIA kernel module 'nvidia-uvm' appears to already be loaded in your kernel."
+      - 'NVRM: Attempting to remove device 0000:3b:00.0 with non-zero usage count!'
+    healthy: 'rmmod: ERROR: Module snd is in use by: snd_pcm'

@@ -136,7 +136,7 @@ signatures:
         NCCL INFO Channel 00/0 : 0[0] -> 1[0] [send] via NET/IB/0/GDRDMA
         NCCL INFO Connected all rings, use ring PXN 0 GDR 1
 
-  - cause: [peermem-not-loaded, bar1-too-small, gpu-without-gpudirect]
+  - cause: [peermem-not-loaded, bar1-too-small, vmm-memory-not-registrable, gpu-without-gpudirect]
     match: <<gpu_registration_failed>>
     check: lsmod | grep -E 'nvidia_peermem|nv_peer_mem'. If that is loaded and a small buffer registers, BAR1 is too small.
     examples:
@@ -180,6 +180,23 @@ signatures:
       - 'ib_umem_get: failed to get user pages, nr_pages=512'
       - 'RdmaTransport: Failed to register memory: addr 0x733a96e00000 length 2896659072'
       - ibv_reg_mr failed for a buffer of 4096 bytes
+
+  # PyTorch's option, as in Mooncake's issues 351 and 2511, and CUDA's own names.
+  - supports: vmm-memory-not-registrable
+    match:
+      - 'expandable_segments:True'
+      - cuMemCreate
+      - gpuDirectRDMACapable
+      - enable[-_]memory[-_]saver
+    unless: try setting PYTORCH_(CUDA_)?ALLOC_CONF
+  - cause: [vmm-memory-not-registrable, peermem-not-loaded]
+    match: <<gpu_registration_failed>>
+    with: ['expandable_segments:True', gpuDirectRDMACapable]
+    unless: try setting PYTORCH_(CUDA_)?ALLOC_CONF
+    check: Run again without expandable_segments, or with memory from cudaMalloc
+    examples: |
+      PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
+      rdma_context.cpp:203] Failed to register memory 0x7b3700000: Bad address [14]
 
   - supports: peermem-not-detected
     contradicts: peermem-not-loaded

@@ -1,7 +1,9 @@
 # OFED, libibverbs and the fabric
 
 terms:
+  # From mlx5's health.c and main.c.
   adapter_hung:
+    - Firmware over \d+ MS in (pre-)?initializing state, aborting
     - device's health compromised
     - 'poll_health:\d+:(\(pid \d+\):)? Fatal error \d+ detected'
   adapter_recovered: health re(c|v)overy succe
@@ -65,7 +67,7 @@ signatures:
       - Loading rdma_ucm                                           [FAILED]
     healthy: "Loading HCA driver and Access Layer:                       [  OK  ]"
 
-  - cause: [ofed-not-started, rdma-device-missing]
+  - cause: [ofed-not-started, rdma-device-missing, container-lacks-device]
     check: 'lsmod | grep -E "ib_uverbs|mlx5_ib"; lspci -k -d 15b3:'
     match:
       - couldn't read uverbs ABI version
@@ -143,8 +145,8 @@ signatures:
     with: <<nccl_on_sockets>>
     examples: "NCCL INFO Failed to open libibverbs.so[.1]\nNCCL INFO Channel 00/0 : 1[0] -> 0[0] [receive] via NET/Socket/0"
 
-  - cause: &no_device [verbs-providers-missing, link-down, remote-transport-missing,
-                       ofed-not-started, rdma-device-missing]
+  - cause: &no_device [verbs-providers-missing, link-down, container-lacks-device,
+                       remote-transport-missing, ofed-not-started, rdma-device-missing]
     severity: warning
     match: 'NET/IB : No device found'
     unless: [<<nccl_ran>>, Failed to open libibverbs]
@@ -156,6 +158,24 @@ signatures:
     match: 'NET/IB : No device found'
     with: <<nccl_on_sockets>>
     check: *no_device_check
+
+  # The device is in sysfs, and its node in /dev is not there or is denied. From NCCL's net_ib.cc.
+  - cause: container-lacks-device
+    certain: false
+    supports: container-lacks-device
+    match:
+      - Call to ibv_open_device failed
+      - 'NET/IB : Unable to open device'
+      - ibv_open_device\(<<few>>\) failed
+      - Couldn't get context for the device
+      - /dev/infiniband/uverbs\d+:? (No such file|Operation not permitted)
+    examples: "NCCL WARN Call to ibv_open_device failed\nNCCL INFO NET/IB : No device found."
+
+  # A reload of systemd takes the GPUs from a running container (nvidia-container-toolkit's issue 48).
+  - cause: [container-lacks-device, gpu-init-failed]
+    match: 'Failed to initialize NVML: Unknown Error'
+    check: nvidia-smi on the host. If that works, start the container again.
+    examples: 'Failed to initialize NVML: Unknown Error'
 
   - cause: [verbs-providers-missing, ofed-not-started]
     match: No IB devices found
@@ -340,13 +360,20 @@ signatures:
       | grep ACSCtl.
     examples: 'NCCL WARN NET/IB : Got completion with error 10, opcode 0, len 0, vendor err 136'
 
-  - cause: [roce-gid-mismatch, link-down, link-degraded, subnet-manager-lacks-ndr]
+  - cause: [roce-gid-mismatch, link-down, rail-unreachable, link-degraded, subnet-manager-lacks-ndr]
     match: <<retries_exceeded>>
     check: ibstat on both nodes. On Ethernet, show_gids and ib_write_bw -x INDEX; on InfiniBand, ibqueryerrors, and at 400 Gb/s opensm --version.
     examples:
       - "NCCL WARN NET/IB : Got completion from peer 192.0.2.7<39411> with error 12, opcode 0, len 0, vendor err 129 (Recv)"
       - "UCX  ERROR Transport retry count exceeded on mlx5_0:1/RoCE (synd 0x15 vend 0x81 hw_synd 0/0)"
       - Failed status transport retry counter exceeded (12) for wr_id 2
+
+  # Mooncake's worker_pool.cpp names both adapters.
+  - cause: [rail-unreachable, roce-gid-mismatch, link-down]
+    supports: rail-unreachable
+    match: 'local_nic: <<few>> peer_nic: <<gap>> transport retry counter exceeded'
+    check: ib_write_bw -d ADAPTER between those two adapters, and then between two of the same name
+    examples: 'local_nic: mlx5_2, peer_nic: 192.0.2.9:15001@mlx5_0, dest_rkey: 4211, retry_cnt: 0): transport retry counter exceeded'
 
   # A port with a LID is InfiniBand, where no GID is chosen.
   - contradicts: roce-gid-mismatch
@@ -558,7 +585,8 @@ signatures:
     severity: warning
     match:
       - <<adapter_hung>>
-      - '(Health issue observed,|synd 0x1:) firmware internal error'
+      - '(Health issue observed,|synd 0x\w{1,2}:) (firmware internal error|irisc not responding|unrecoverable hardware error|firmware CRC error|ICM fetch PCI error|HW fatal error|High temperature)'
+      - \(0x\w{3}\) (timeout\. Will cause a leak of a command resource|No done completion) # cmd.c
     examples:
       - "mlx5_core 0000:1a:00.0: print_health_info:431:(pid 0): Health issue observed, firmware internal error, severity(3) ERROR:"
       - |
