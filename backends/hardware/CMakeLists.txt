@@ -13,6 +13,7 @@ if(BUILD_TESTING)
 
   add_executable(hardware-lab-tests EXCLUDE_FROM_ALL
     ../vm/tests/guest/lab.cpp
+    tests/lab/infiniband_site_test.cpp
     tests/lab/vm_site.cpp
     tests/lab/vm_site_test.cpp)
   gdrlab_test_program(hardware-lab-tests gdrlab-vm gdrlab-suites)

@@ -22,6 +22,7 @@ struct Demands {
   Capabilities traits;
   Capabilities permissions;
   bool needs_adapter = false;
+  bool needs_active_rails = false;
   PlannedSteps planned;  ///< `setup` is left empty, since it depends on the node.
 };
 
@@ -35,6 +36,8 @@ Demands demands_of(const TestbedRequest& request, std::size_t index) {
       demands.permissions.insert(need);
     }
   }
+  demands.needs_active_rails =
+      std::ranges::any_of(request.when, [](const auto& step) { return step.targets.has_value(); });
   if (index == 0) demands.planned = {.when = request.when, .then = request.then};
   return demands;
 }
@@ -45,6 +48,20 @@ std::string lacking(const Capabilities& needed, const Capabilities& had) {
     if (!had.contains(need)) names.push_back(name_of(need));
   }
   return join(names, ", ");
+}
+
+/// A rollout is judged by transfers on every rail, so a rail that is down would fail it for
+/// nothing.
+void need_active_rails(RemoteNode& node, const Facts& facts) {
+  for (const auto& rail : node.rails()) {
+    const auto device = std::ranges::find(*facts.rdma, rail.nic, &RdmaDevice::name);
+    const bool is_active = device != facts.rdma->end() &&
+                           std::ranges::count(device->ports, "ACTIVE", &RdmaPort::state) > 0;
+    if (is_active && !rail.rdma_address().empty()) continue;
+    throw Unmet(fmt::format("on {}, the rail of GPU {} {}. Mend it, or name the inventory's rails.",
+                            node.entry().name, rail.gpu,
+                            is_active ? "has no address" : "has no Active port"));
+  }
 }
 
 class NodeChooser {
@@ -69,9 +86,11 @@ class NodeChooser {
     if (const std::string names = lacking(demands.traits, leased.capabilities); !names.empty())
       throw Unmet(fmt::format("it requires what {} lacks: {}", entry.name, names));
 
+    RemoteNode& node = leased.lease->remote();
+    if (demands.needs_active_rails) need_active_rails(node, facts);
+
     leased.will_change = !demands.permissions.empty();
     PlannedSteps planned = demands.planned;
-    RemoteNode& node = leased.lease->remote();
     for (const auto& step : demands.request.setup) {
       if (step.premise && planned.setup.empty()) step.premise(installed_versions(node));
       if (step.premise || leased.holds(step)) continue;

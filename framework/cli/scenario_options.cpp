@@ -4,10 +4,12 @@
 
 #include "framework/base/resources.h"
 #include "framework/diagnosis/fabric/subnet_text.h"
+#include "framework/packages/move.h"
 #include "framework/runner/selection.h"
 #include "framework/runner/shards.h"
 #include "framework/scenario/catalogue.h"
 #include "framework/steps/fabric.h"
+#include "framework/steps/rollout.h"
 
 namespace gdrlab {
 namespace {
@@ -28,7 +30,9 @@ void add_package_scenarios(const Strings& patterns, std::vector<Scenario>& catal
 std::vector<const CLI::Option*> ScenarioOptions::add_sources_to(CLI::App& command) {
   return {add_list(command, "--suite-dir", suite_folders, "DIR", "Add this folder's flows"),
           add_value(command, "--topology", topology, "FILE",
-                    "Add the fabric in this ibnetdiscover dump, as fabric/site")};
+                    "Add the fabric in this ibnetdiscover dump, as fabric/site"),
+          add_list(command, "--to", first_targets, "NAME=VERSION",
+                   "Where upgrade/rollout moves a package, or the driver, ofed or kernel")};
 }
 
 void ScenarioOptions::add_selection_to(CLI::App& command) {
@@ -45,7 +49,11 @@ std::optional<Shard> ScenarioOptions::shard() const {
 std::vector<Scenario> ScenarioOptions::choose(bool has_candidates) const {
   std::vector<fs::path> folders{data_path("suites")};
   folders.insert(folders.end(), suite_folders.begin(), suite_folders.end());
-  Strings globs = patterns;
+  // `--to a=1 b=2` leaves the second target among the patterns.
+  Strings globs;
+  Strings targets = first_targets;
+  for (const auto& each : patterns)
+    (!first_targets.empty() && contains(each, "=") ? targets : globs).push_back(each);
   if (!topology.empty()) std::erase(globs, "fabric/site");
 
   std::vector<Scenario> chosen;
@@ -53,6 +61,12 @@ std::vector<Scenario> ScenarioOptions::choose(bool has_candidates) const {
     std::vector<Scenario> catalogue = load_catalogue(folders);
     if (has_candidates) add_package_scenarios(globs, catalogue);
     chosen = select_scenarios(catalogue, globs, tags);
+  }
+  if (!targets.empty()) {
+    std::ranges::for_each(targets, check_target);
+    const auto found = std::ranges::find(chosen, rollout_id, &Scenario::id);
+    if (found == chosen.end()) throw InputError("--to is for upgrade/rollout, which is not chosen");
+    *found = rollout(targets);
   }
   if (!topology.empty()) {
     const auto site = [subnet = load_subnet(topology)] { return subnet; };

@@ -25,6 +25,7 @@ struct ScenarioOptions {
   Strings tags;
   Strings suite_folders;
   std::string topology;
+  Strings first_targets;  ///< The one after each --to.
   std::string shard_text;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "framework/base/errors.h"
 #include "framework/packages/version.h"
 
@@ -33,7 +35,7 @@ MatchingPackages MatchingPackages::of(const PackageRequest& request,
   std::string driver;
   for (const auto* packages : {&installed, &planned}) {
     for (const auto& [name, whole_version] : *packages) {
-      const std::string version = builds_driver(name) ? driver_version_in(whole_version) : "";
+      const std::string version = has_drivers_version(name) ? driver_version_in(whole_version) : "";
       if (!version.empty()) driver = version;
     }
   }
@@ -42,7 +44,13 @@ MatchingPackages MatchingPackages::of(const PackageRequest& request,
 
   MatchingPackages matching{driver};
   for (const auto& name : request.matching) {
-    matching.names.push_back(name_for_driver(name, driver));
+    // Ubuntu's own packages keep the branch in their names, where NVIDIA's have dropped it.
+    const auto has_branch = [&](const auto& each) {
+      return RE2::FullMatch(each.first, RE2::QuoteMeta(name) + R"(-(5[89]|[6-9]\d)\d)");
+    };
+    matching.names.push_back(std::ranges::any_of(installed, has_branch)
+                                 ? name + "-" + driver.substr(0, driver.find('.'))
+                                 : name_for_driver(name, driver));
     matching.with_versions.push_back(fmt::format("{}={}-*", matching.names.back(), driver));
   }
   return matching;
@@ -50,6 +58,12 @@ MatchingPackages MatchingPackages::of(const PackageRequest& request,
 
 bool builds_driver(const std::string& package) {
   return RE2::FullMatch(package, "nvidia-(.*-)?kernel-dkms|nvidia-dkms(-.*)?");
+}
+
+bool has_drivers_version(const std::string& package) {
+  return builds_driver(package) ||
+         RE2::FullMatch(package,
+                        R"(nvidia-(kernel-open-dkms|(kernel-common|driver|open)-\d{3}.*|open))");
 }
 
 // From driver release 580 on, package names have no branch suffix.

@@ -31,6 +31,9 @@ struct MatchingPackages {
 /// Whether a package of this name has the sources of NVIDIA's modules.
 bool builds_driver(const std::string& package);
 
+/// Whether a package of this name tells which driver a node has, even if its modules are prebuilt.
+bool has_drivers_version(const std::string& package);
+
 /// What fabric manager's or NSCQ's package is called for a driver's version.
 std::string name_for_driver(const std::string& package, const std::string& version);
 

@@ -99,7 +99,8 @@ StepOutline Setup::outline_of(const Step& step) const {
           step.with_recommends,
           step.effect,
           step.is_premise() ? Strings{} : roles.packages(step.unwanted),
-          roles.packages(step.moves)};
+          roles.packages(step.moves),
+          step.targets};
 }
 
 SetupStep Setup::as_premise(Entry& entry) const {

@@ -48,8 +48,10 @@ struct Step {
   PackageEffect effect = PackageEffect::none;
   Strings packages;  ///< The roles or packages that must be available to the node.
   bool with_recommends = false;
-  Strings unwanted;    ///< The roles or packages that it purges, or expects to be absent.
-  Strings moves;       ///< The roles or packages that it is to replace.
+  Strings unwanted;  ///< The roles or packages that it purges, or expects to be absent.
+  Strings moves;     ///< The roles or packages that it is to replace.
+  /// Set if it moves the node to these targets, as Move::to() takes them, to be rolled back later.
+  std::optional<Strings> targets;
   std::string script;  ///< The shell text that it runs, if any.
 
   std::vector<Step> inner;                 ///< The step that it wraps, if any.

@@ -1,5 +1,7 @@
 // The steps that show what an upgrade, or its rollback, did to a node.
 
+#include "framework/steps/changes.h"
+
 #include <fmt/core.h>
 
 #include "framework/scenario/verb.h"
@@ -17,7 +19,7 @@ PackageVersions state_of(StepContext& context) {
   return state;
 }
 
-std::string differences(PackageVersions before, PackageVersions now) {
+Strings differences(PackageVersions before, PackageVersions now) {
   for (const auto& each : before) now.emplace(each.first, "");
   const auto shown = [](const std::string& version) { return version.empty() ? "none" : version; };
   Strings changes;
@@ -25,7 +27,7 @@ std::string differences(PackageVersions before, PackageVersions now) {
     if (before[name] != version)
       changes.push_back(fmt::format("{}: {} -> {}", name, shown(before[name]), shown(version)));
   }
-  return changes.empty() ? "nothing differs" : join(changes, "\n");
+  return changes;
 }
 
 void mark_state(StepContext& context) {
@@ -35,20 +37,23 @@ void mark_state(StepContext& context) {
   context.node.put(mark, text);
 }
 
-void show_changes(StepContext& context) {
+PackageVersions marked_state(Node& node) {
   PackageVersions marked;
-  for (const auto& line : lines(context.node.get(mark))) {
+  for (const auto& line : lines(node.get(mark))) {
     const auto tab = line.find('\t');
     marked[line.substr(0, tab)] = line.substr(tab + 1);
   }
-  const std::string text = differences(marked, state_of(context));
-  if (context.remark != nullptr) *context.remark = text;
+  return marked;
+}
+
+void remark_on_changes(StepContext& context) {
+  const Strings changes = changes_since_mark(context);
+  if (context.remark != nullptr)
+    *context.remark = changes.empty() ? "nothing differs" : join(changes, "\n");
 }
 
 Step parse_changes(const Yaml& step, const std::string& verb) {
-  if (step[verb].one_of({"mark", "show"}, "action") == "mark")
-    return {verb, {"mark"}, "mark the node's state", {Permission::destructive}};
-  return {verb, {"show"}, "show what has changed since the mark"};
+  return step[verb].one_of({"mark", "show"}, "action") == "mark" ? mark_changes() : show_changes();
 }
 
 const Verb::Registration changes_verb({
@@ -56,9 +61,26 @@ const Verb::Registration changes_verb({
     .parse = parse_changes,
     .perform =
         [](const Step& step, StepContext& context) {
-          (step.arguments[0] == "mark" ? mark_state : show_changes)(context);
+          (step.arguments[0] == "mark" ? mark_state : remark_on_changes)(context);
         },
 });
 
 }  // namespace
+
+Step mark_changes() {
+  return {"changes", {"mark"}, "mark the node's state", {Permission::destructive}};
+}
+
+Step show_changes() { return {"changes", {"show"}, "show what has changed since the mark"}; }
+
+PackageVersions marked_packages(Node& node) {
+  PackageVersions packages = marked_state(node);
+  std::erase_if(packages, [](const auto& each) { return each.first.starts_with('('); });
+  return packages;
+}
+
+Strings changes_since_mark(StepContext& context) {
+  return differences(marked_state(context.node), state_of(context));
+}
+
 }  // namespace gdrlab::steps

@@ -33,6 +33,7 @@ struct StepOutline {
   Strings purged;
   /// The step tests nothing unless it replaces one of these packages, or one from the same source.
   Strings moves;
+  std::optional<Strings> targets;  ///< Set for the move of a rollout. See Step::targets.
 };
 
 /// One step of a node's set-up. A backend may skip it if it has saved the state that the same steps

@@ -8,6 +8,7 @@
 #include "framework/base/interrupt.h"
 #include "framework/node/operations.h"
 #include "framework/packages/apt/dpkg.h"
+#include "framework/packages/move.h"
 #include "framework/packages/package_name.h"
 
 namespace gdrlab::hardware {
@@ -56,7 +57,11 @@ class Forecast {
     };
     is_uncertain_ |=
         step.effect == PackageEffect::unknown || std::ranges::any_of(traits_.image, is_installed);
-    if (!step.packages.empty()) add_packages(step);
+    if (step.targets) {
+      add_move(step.description, *step.targets);
+    } else if (!step.packages.empty()) {
+      add_packages(step);
+    }
     follows_script_ |= step.effect == PackageEffect::unknown;
   }
 
@@ -75,6 +80,25 @@ class Forecast {
     if (changes && changes_nothing() && !step.moves.empty()) check_moves(step, *changes);
     is_uncertain_ |= !changes;
     if (changes) changes_.merge(*changes);
+  }
+
+  /// A rollout needs a way there and a way back.
+  void add_move(const std::string& description, const Strings& targets) {
+    const Move move = Move::to(targets, traits_.image, state_);
+    const auto changes = packages_.foresee(move.request, changes_);
+    if (!changes) throw Unmet("apt finds no way to " + description);
+    if (std::ranges::none_of(move.family, [&](auto& name) { return changes->contains(name); })) {
+      throw Unmet(fmt::format("'{}' would leave {} at the same version, so it tests nothing",
+                              description, move.family.at(0)));
+    }
+    Strings needed;
+    for (const auto& each : *changes) {
+      if (traits_.image.contains(each.first) &&
+          (!targets.empty() || includes(move.family, each.first)))
+        needed.push_back(each.first);
+    }
+    packages_.expect_image_versions(needed);
+    changes_.insert(changes->begin(), changes->end());
   }
 
   void check_moves(const StepOutline& step, const PackageVersions& changes) const {
@@ -112,8 +136,9 @@ class Forecast {
 void forecast(Node& node, const Facts& facts, const PackageSources& sources,
               const PlannedSteps& planned) {
   const auto has_packages = [](const std::vector<StepOutline>& steps) {
-    return std::ranges::any_of(
-        steps, [](const auto& step) { return !step.packages.empty() || !step.purged.empty(); });
+    return std::ranges::any_of(steps, [](const auto& step) {
+      return !step.packages.empty() || !step.purged.empty() || step.targets;
+    });
   };
   if (!has_packages(planned.setup) && !has_packages(planned.when) && !has_packages(planned.then))
     return;

@@ -111,8 +111,11 @@ Facts RemoteNode::discover() {
   active_ports_.merge(active_ports(facts));
 
   const auto is_reachable = [](const Rail& rail) { return !rail.rdma_address().empty(); };
-  if (std::ranges::count_if(found, is_reachable) >= std::ranges::count_if(rails_, is_reachable))
-    rails_ = found;
+  const auto has_ip = [](const Rail& rail) { return !rail.address.empty(); };
+  const auto are_no_fewer = [&](const auto& kind) {
+    return std::ranges::count_if(found, kind) >= std::ranges::count_if(rails_, kind);
+  };
+  if (are_no_fewer(is_reachable) && are_no_fewer(has_ip)) rails_ = found;
   std::vector<DeviceAddresses> usable;
   for (const auto& rail : rails_) usable.push_back({rail.address, rail.gid});
   if (rails_.empty()) {

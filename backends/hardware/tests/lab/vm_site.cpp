@@ -46,8 +46,13 @@ usermod --shell /bin/bash lab
 printf '[Unit]\nAfter=gdrlab-fabric.service\n[Service]
 ExecStart=ip address add 10.0.2.15/24 dev eth1\nExecStart=ip link set eth1 up
 Type=oneshot\nRemainAfterExit=yes\n[Install]\nWantedBy=multi-user.target\n' >/etc/systemd/system/management.service
-systemctl enable management munge slurmd
-[ "$0" = node ] || echo nvidia-peermem >/etc/modules-load.d/peermem.conf)sh";
+systemctl enable management
+if [ -d /sys/module/nvidia_peermem ]; then echo nvidia-peermem >/etc/modules-load.d/peermem.conf; fi)sh";
+
+// A guest's repository has one version of each package, and a site's has the earlier ones too.
+constexpr auto keep_the_release = R"(
+cp --archive --link /var/lib/gdrlab/archive /srv/release
+echo 'deb [trusted=yes] file:/srv/release ./' >/srv/release.list)";
 
 int free_port() {
   const UniqueFd listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
@@ -59,26 +64,31 @@ int free_port() {
   return ntohs(address.sin_port);
 }
 
-const Scenario& the_site() {
-  static const Scenario site = [] {
-    const Strings services{"openssh-server", "sudo", "dbus", "munge", "slurmd", "slurm-client"};
-    return Scenario{
-        .given = {steps::install(services), steps::fetch({"driver"}), steps::fetch({"ofed"})},
-        .peer = steps::healthy_with(concatenated(services, {"slurmctld"}))};
-  }();
-  return site;
+const Scenario& the_site(VmSite::Kind kind) {
+  static const Strings ssh{"openssh-server", "sudo", "dbus"};
+  static const Strings slurm = concatenated(ssh, {"munge", "slurmd", "slurm-client"});
+  static const Scenario with_slurm{
+      .given = {steps::install(slurm), steps::fetch({"driver"}), steps::fetch({"ofed"})},
+      .peer = steps::healthy_with(concatenated(slurm, {"slurmctld"}))};
+  static const Scenario with_infiniband{
+      .requirements = {Trait::infiniband},
+      .given = {steps::install({"ofed"}), steps::install({"driver/previous"}), steps::reboot(),
+                steps::load("nvidia-peermem"), steps::install(ssh), steps::run(keep_the_release),
+                steps::fetch({"driver"})},
+      .peer = steps::healthy_with(ssh)};
+  return kind == VmSite::Kind::slurm ? with_slurm : with_infiniband;
 }
 
 }  // namespace
 
-VmSite::VmSite() : settings_(vm::lab_settings()) {
+VmSite::VmSite(Kind kind) : kind_(kind), settings_(vm::lab_settings()) {
   settings_.ssh_ports = {free_port(), free_port()};
   backend_ = vm::make_backend(settings_, vm::lab().progress);
   backend_->prepare({});
   check_on_host("make a key",
                 {{"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home_ / "key"}});
   write_file(home_ / "munge.key", random_bytes(128));
-  active_.emplace(RunContext{*backend_, vm::lab().roles, vm::lab().progress}, the_site(),
+  active_.emplace(RunContext{*backend_, vm::lab().roles, vm::lab().progress}, the_site(kind),
                   home_ / "logs", record_);
   in_parallel(names.size(), names.size(),
               [this](std::size_t i) { install(names[i], active_->testbed().node(i)); });
@@ -112,8 +122,15 @@ VmSite::~VmSite() = default;
 /// Sets a guest up as a site's node. A restore brings the guest back to the resulting image.
 void VmSite::install(const std::string& name, Node& guest) const {
   guest.put("/root/.ssh/authorized_keys", read_file(home_ / "key.pub"));
-  guest.put("/etc/munge/munge.key", read_file(home_ / "munge.key"));
-  guest.put("/etc/slurm/slurm.conf", slurm_conf);
+  if (kind_ == Kind::slurm) {
+    guest.put("/etc/munge/munge.key", read_file(home_ / "munge.key"));
+    guest.put("/etc/slurm/slurm.conf", slurm_conf);
+    vm::sh(guest, "systemctl enable munge slurmd");
+  } else {
+    vm::sh(guest,
+           "rm /etc/udev/rules.d/85-gdrlab-ipoib.rules /etc/apt/preferences.d/gdrlab\n"
+           "if [ -e /srv/release.list ]; then cp /srv/release.list /etc/apt/sources.list.d; fi");
+  }
   check(guest, {{"sh", "-ec", configure, name}, 10min});
   Provisioner& image = guest.provisioner();
   image.clone();

@@ -9,11 +9,18 @@
 namespace gdrlab::hardware {
 
 /// Two guests that stand for a site's nodes. They are reached by their sshd, boot again when they
-/// reboot, and obey power and restore hooks. `node` has the base image and a repository with the
-/// driver and OFED. `peer` has the whole stack, and is Slurm's controller.
+/// reboot, and obey power and restore hooks. `peer` has the whole stack.
 class VmSite {
  public:
-  VmSite();
+  enum class Kind {
+    /// `node` has the base image and a repository with the driver and OFED. `peer` is Slurm's
+    /// controller.
+    slurm,
+    /// Eight rails with no IP address. `node` has the release's driver, and its update to be had.
+    infiniband,
+  };
+
+  explicit VmSite(Kind kind);
   VmSite(const VmSite&) = delete;
   VmSite& operator=(const VmSite&) = delete;
   ~VmSite();
@@ -30,6 +37,7 @@ class VmSite {
   void install(const std::string& name, Node& guest) const;
   void keep(const std::string& name, Node& guest, const std::stop_token& stop) const;
 
+  Kind kind_;
   TempDir home_;
   vm::Settings settings_;
   std::unique_ptr<Backend> backend_;

@@ -16,7 +16,7 @@ using namespace testing;
 
 class OnGuests : public Test {
  protected:
-  static void SetUpTestSuite() { site = std::make_unique<VmSite>(); }
+  static void SetUpTestSuite() { site = std::make_unique<VmSite>(VmSite::Kind::slurm); }
   static void TearDownTestSuite() { site.reset(); }
 
   static ScenarioResult run_flow(const std::string& text, const std::string& more = "") {
