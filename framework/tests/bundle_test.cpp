@@ -161,6 +161,17 @@ TEST_F(Bundle, OfTheFirstReleaseOpensWhole) {
   EXPECT_THAT(diagnosis.unknown, Contains(Key("adapter-firmware-fault")));
 }
 
+// Captured in a container on a healthy H200, with driver 580.178.04 and no RDMA adapter.
+TEST_F(Bundle, OfARealGpuRaisesNoAlarm) {
+  const fs::path captured = source_folder() / "framework/tests/h200";
+  make("tar czf b -C " + shell_quote(captured.string()) + " gdrlab-bundle");
+  const Diagnosis diagnosis = diagnose(facts_of(read_bundle(folder / "b")));
+  EXPECT_THAT(diagnosis.findings, ElementsAre(Field(&Finding::severity, Severity::info)));
+  EXPECT_THAT(diagnosis.ruled_out,
+              IsSupersetOf({"gpu-memory-remap-pending", "gpu-throttled", "imex-channel-missing",
+                            "nvlink-down", "nvlink-fabric-stale", "shm-too-small"}));
+}
+
 TEST_F(Bundle, IsRefusedPastEachLimit) {
   const auto with = [](const std::string& topic, int count, const std::string& rows) {
     return fmt::format("seq {} | sed 's/.*/{}/' >>good/{}.tsv; tar czf b good", count, rows, topic);

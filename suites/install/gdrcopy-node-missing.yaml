@@ -11,7 +11,7 @@ when:
   - run: /etc/init.d/gdrdrv stop
   - load: gdrdrv
 then:
-  - run: /root/gdrcopy/gdrcopy_sanity
+  - run: /root/gdrcopy/tests/gdrcopy_sanity
     id: copy
 known_breakage:
   at: copy

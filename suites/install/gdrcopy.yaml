@@ -6,6 +6,6 @@ given:
   - install: [gdrcopy-source]
 when:
   - run: cd /root; tar xzf /srv/vendor/gdrcopy.tar.gz; cd gdrcopy; make all
-  - run: /root/gdrcopy/insmod.sh
+  - run: cd /root/gdrcopy; ./insmod.sh
 then:
-  - run: /root/gdrcopy/gdrcopy_sanity
+  - run: /root/gdrcopy/tests/gdrcopy_sanity

@@ -10,7 +10,7 @@ when:
   - unload: nvidia-peermem
   - run: |
       cd /root; tar xzf /srv/vendor/nvidia_peer_memory-1.1.tar.gz
-      nvidia_peer_memory-1.1/build_module.sh
+      (cd nvidia_peer_memory-1.1; ./build_module.sh)
       rpmbuild --rebuild /tmp/nvidia_peer_memory-1.1-0.src.rpm
   # rpm's database knows nothing of dpkg's packages, not even the shell.
   - run: rpm -ivh --force-debian --nodeps /root/rpmbuild/RPMS/*/nvidia_peer_memory-1.1-0.*.rpm

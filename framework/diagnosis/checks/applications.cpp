@@ -172,7 +172,7 @@ Faults ibgda_unavailable(const Facts& facts) {
 
 /// Only worth knowing, since MPI brings in a UCX that a site may never use with GPUs.
 Faults ucx_without_cuda(const Facts& facts) {
-  if (!facts.ucx->installed || facts.ucx->has_cuda) return {};
+  if (!facts.ucx->installed || facts.ucx->has_cuda || rdma_adapters(facts).empty()) return {};
   return {{info, "the UCX that the loader finds has no libuct_cuda"}};
 }
 
