@@ -8,9 +8,9 @@ given:
   - install: [rpm]
 when:
   - unload: nvidia-peermem
+  - use: mended-nv-peer-mem
   - run: |
-      cd /root; tar xzf /srv/vendor/nvidia_peer_memory-1.1.tar.gz
-      (cd nvidia_peer_memory-1.1; ./build_module.sh)
+      cd /root/nvidia_peer_memory-1.1; ./build_module.sh
       rpmbuild --rebuild /tmp/nvidia_peer_memory-1.1-0.src.rpm
   # rpm's database knows nothing of dpkg's packages, not even the shell.
   - run: rpm -ivh --force-debian --nodeps /root/rpmbuild/RPMS/*/nvidia_peer_memory-1.1-0.*.rpm
