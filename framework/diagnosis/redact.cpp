@@ -136,7 +136,7 @@ Field kind_of_value(const std::string& topic, const std::string& key, const std:
   if (topic == "modprobe_rules") return Field::command;
   const bool quoted = (topic == "kernel_log" && key == "line") ||
                       (topic == "dkms" && key == "log") || topic == "settings" ||
-                      topic == "kernel_parameters" || (topic == "programs" && key == "version");
+                      (topic == "programs" && key == "version");
   return quoted ? Field::text : Field::fact;
 }
 

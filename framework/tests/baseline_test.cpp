@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "framework/diagnosis/redact.h"
 #include "framework/diagnosis/traits.h"
 #include "framework/fleet/record.h"
 #include "framework/report/diagnosis.h"
@@ -92,6 +93,13 @@ TEST(Baseline, TakesTheSameDevicesUnderOtherNames) {
   N renamed;
   RE2::GlobalReplace(&renamed.survey["rdma"].rows, "mlx5_", "ibp");
   EXPECT_THAT(faults_in(beside(N(), renamed)), IsEmpty());
+}
+
+TEST(Baseline, IsTheSameAfterItWasAnonymised) {
+  const N node = with("kernel_parameters", "kernel", {"parameter", "iommu.passthrough=1"});
+  N captured = node;
+  captured.survey = redacted(node.survey);
+  EXPECT_THAT(beside(captured, node).findings, IsEmpty());
 }
 
 TEST(Baseline, LeavesUnknownWhatItsBundleLacks) {

@@ -17,6 +17,8 @@ namespace {
 /// Limits memory use: each node copies its group's settings, so a small file can expand hugely.
 constexpr std::size_t most_bytes = 256 << 20;
 
+constexpr std::size_t most_baselines = 64;
+
 const Strings shared_keys{"host", "machine", "sudo",         "rails",    "boot_seconds", "hooks",
                           "bmc",  "secrets", "known_traces", "baseline", "accept"};
 
@@ -79,6 +81,18 @@ Strings accepted_in(const Yaml& yaml) {
   return yaml.names();
 }
 
+using Baselines = std::map<fs::path, std::shared_ptr<const Facts>>;
+
+/// Groups that name the same file share it.
+std::shared_ptr<const Facts> baseline_in(const Yaml& yaml, const fs::path& folder,
+                                         Baselines& baselines) {
+  auto& baseline = baselines[site_path(yaml, folder)];
+  if (baselines.size() > most_baselines)
+    yaml.fail(fmt::format("an inventory may name at most {} baselines", most_baselines));
+  if (!baseline) baseline = read_at(yaml, site_path(yaml, folder), load_baseline);
+  return baseline;
+}
+
 std::string scratch_disk_in(const Yaml& yaml) {
   static const RE2 form("/dev/disk/by-(id|path)/[^/]+");
   std::string disk = with_placeholders(yaml);
@@ -90,14 +104,14 @@ std::string scratch_disk_in(const Yaml& yaml) {
 /// The settings of a group or of the defaults, with ${node} in place of a name.
 struct Group {
   /// Each key that the map has replaces what was read before.
-  void read(const Yaml& map, const fs::path& folder) {
+  void read(const Yaml& map, const fs::path& folder, Baselines& baselines) {
     for (const auto& [key, value] : map.entries()) places.insert_or_assign(key.text(), value);
     hooks.read(map, folder);
     if (const auto host = map.find("host")) common.host = host_in(*host);
     if (const auto machine = map.find("machine")) common.expected.machine = machine->text();
     if (const auto accept = map.find("accept")) common.expected.accepted = accepted_in(*accept);
     if (const auto baseline = map.find("baseline"))
-      common.expected.baseline = read_at(*baseline, site_path(*baseline, folder), load_baseline);
+      common.expected.baseline = baseline_in(*baseline, folder, baselines);
     if (const auto sudo = map.find("sudo")) common.sudo = sudo->flag();
     if (const auto rails = map.find("rails")) common.rails = rails_named_in(*rails);
     if (const auto traces = map.find("known_traces")) common.known_traces = traces_in(*traces);
@@ -192,17 +206,18 @@ class NodeList {
 }  // namespace
 
 std::vector<NodeEntry> nodes_in(const Yaml& inventory, const fs::path& folder) {
+  Baselines baselines;
   Group defaults;
   if (const auto yaml = inventory.find("defaults")) {
     yaml->allow_keys(shared_keys);
-    defaults.read(*yaml, folder);
+    defaults.read(*yaml, folder, baselines);
   }
   NodeList list;
   for (const auto& item : inventory["nodes"].items()) {
     item.allow_keys(concatenated({"names", "open", "scratch_disk"}, shared_keys));
     Group group = defaults;
     group.places.emplace("names", item["names"]);
-    group.read(item, folder);
+    group.read(item, folder, baselines);
     list.add(group);
   }
   if (list.nodes.empty()) inventory["nodes"].fail("the inventory has no node");

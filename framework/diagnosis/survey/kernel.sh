@@ -63,7 +63,7 @@ survey_kernel_parameters() {
     [ -r /proc/cmdline ] || unknown "/proc/cmdline cannot be read"
     names='(intel_|amd_)?iommu[.a-z]*|pci(e_[a-z_]+)?|numa_balancing|transparent_hugepage|nokaslr'
     names="$names|init_on_(alloc|free)|(nvidia|nouveau|mlx5|ib_)[a-zA-Z0-9_.-]*"
-    tr ' ' '\n' </proc/cmdline | sed -nE "s/^(($names)(=.*)?)\$/kernel\tparameter\t\1/p"
+    tr ' ' '\n' </proc/cmdline | sed -nE "s,^(($names)(=[^/]*)?)\$,kernel\tparameter\t\1,p"
 }
 
 survey_signing() {
