@@ -27,7 +27,7 @@ if(has_vms)
   set(fullest gdrlab)
   gdrlab_install_data(vm backends/vm)
   install(TARGETS gdrlab DESTINATION bin COMPONENT vm)
-  install(TARGETS gdrlab-agent gdrlab-shim guest-uname cuda-stand-in nscq-stand-in
+  install(TARGETS gdrlab-agent gdrlab-shim guest-uname cuda-stand-in nscq-stand-in nvml-stand-in
           DESTINATION libexec/gdrlab COMPONENT vm)
   install(PROGRAMS backends/vm/offload/caching-compiler DESTINATION libexec/gdrlab COMPONENT vm)
   install(DIRECTORY vm-images DESTINATION share/gdrlab COMPONENT vm USE_SOURCE_PERMISSIONS)

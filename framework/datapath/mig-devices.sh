@@ -1,5 +1,5 @@
 # shellcheck shell=sh
 # Lists the GPUs and their instances, and fails unless a GPU is in MIG mode. nvidia-smi is not run
-# where it would load the driver, nor on emulated GPUs.
-[ -e /proc/driver/nvidia/version ] && [ ! -d /sys/module/gdrlab_gpu ] &&
-nvidia-smi --query-gpu=mig.mode.current --format=csv,noheader | grep -qx Enabled && nvidia-smi -L
+# where it would load the driver.
+[ -e /proc/driver/nvidia/version ] &&
+    nvidia-smi --query-gpu=mig.mode.current --format=csv,noheader | grep -qx Enabled && nvidia-smi -L

@@ -198,9 +198,6 @@ std::string overview_of(const Facts& facts) {
   add([&] { return "Linux " + facts.system->kernel; });
   add([&] { return facts.system->container ? "in a container" : ""; });
   add([&] {
-    return gpus_are_emulated(facts) ? "emulated GPUs, which nvidia-smi cannot open" : "";
-  });
-  add([&] {
     if (!is_loaded(facts, "nvidia")) return std::string();
     return (facts.loaded->open_driver ? "open driver " : "driver ") + driver_version(facts);
   });

@@ -38,6 +38,7 @@ GpuState gpu_state(const Record& record) {
 
 Smi smi_of(const Records& records) {
   static const RE2 gpu_line(R"(([0-9A-F]{4,}:\w\w:\w\w\.\d), ([^,]*), (.*))");
+  if (records.empty()) throw UnknownFact("nvidia-smi was not asked");
   const Record record = record_for(records, "smi");
   Smi smi{.denied = record.all("denied")};
   for (const auto& line : record.all("line")) {

@@ -66,14 +66,6 @@ std::string driver_version(const Facts& facts) {
   return module != nullptr ? module->build.version : "";
 }
 
-bool gpus_are_emulated(const Facts& facts) { return is_loaded(facts, "gdrlab_gpu"); }
-
-void require_real_gpus(const Facts& facts) {
-  if (facts.loaded.known() && gpus_are_emulated(facts)) {
-    throw UnknownFact("the GPUs are emulated, and the driver never starts them");
-  }
-}
-
 bool is_booting(const Facts& facts) { return facts.system.known() && facts.system->booting; }
 
 bool is_changing(const Facts& facts, std::string_view what) {

@@ -24,12 +24,6 @@ bool is_inbox(const ModuleFile& module);
 /// The version of the loaded driver, or else of the installed one, or else "".
 std::string driver_version(const Facts& facts);
 
-/// Whether the GPUs are gdrlab's emulated ones, which the real driver binds but cannot open.
-bool gpus_are_emulated(const Facts& facts);
-
-/// Throws UnknownFact if the GPUs are emulated. For checks that need the driver to start a GPU.
-void require_real_gpus(const Facts& facts);
-
 /// Whether the node booted so recently that links and services may still be starting.
 bool is_booting(const Facts& facts);
 

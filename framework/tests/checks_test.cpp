@@ -788,8 +788,7 @@ TEST(Checks, FindNothingInWhatOnlyLooksLikeAFault) {
 
 TEST(Checks, LeaveUnknownWhatEmulatedDevicesCannotShow) {
   N node;
-  node.add("loaded", "gdrlab_gpu", {"loaded", "yes"});
-  node.drop("smi", "*");
+  node.drop("smi", "*");  // As in the bundles of guests from release 0.1.
   node.drop("rdma", "*");
   node.drop("pci", "0000:?4:00.0", "driver");
   for (const auto* nic : {N::nic0, N::nic1})
@@ -799,12 +798,9 @@ TEST(Checks, LeaveUnknownWhatEmulatedDevicesCannotShow) {
   node.add("libraries", "libibverbs",
            {"provider", "librxe-rdmav34.so", "driver", "rxe.driver rxe"});
   EXPECT_THAT(node.diagnosis().causes(), IsEmpty());
-  EXPECT_THAT(
-      node.diagnosis().unknown,
-      ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"), Key("gpu-init-failed"),
-                  Key("gpu-memory-remap-pending"), Key("gpu-throttled"), Key("gpu-xid"),
-                  Key("gsp-firmware-mismatch"), Key("imex-channel-missing"), Key("nvlink-down"),
-                  Key("nvlink-fabric-stale")));
+  EXPECT_THAT(node.diagnosis().unknown,
+              ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"),
+                          Key("gpu-init-failed")));
 
   // A guest has always only just booted, and its one port is soft-RoCE.
   node.set("system", "system", {"uptime", "40"});

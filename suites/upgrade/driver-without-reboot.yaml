@@ -8,7 +8,7 @@ when:
   - {upgrade: true, moves: driver}
   - install: [fabricmanager]
 then:
-  - run: nvidia-smi --list-gpus || test $? = 6 # 6 is "No devices", as on an emulated GPU.
+  - run: nvidia-smi --list-gpus
   - load: nvidia-peermem
   - gpudirect: works
 known_breakage:

@@ -43,7 +43,7 @@ Strings gpu_processes(Node& node) {
 }
 
 bool is_emulated(const Facts& facts) {
-  return surely([&] { return gpus_are_emulated(facts); });
+  return surely([&] { return is_loaded(facts, "gdrlab_gpu"); });
 }
 
 Capabilities capabilities_in(const Facts& facts) {

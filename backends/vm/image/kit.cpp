@@ -11,7 +11,7 @@
 namespace gdrlab::vm {
 namespace {
 
-constexpr std::array programs{"gdrlab-agent", "gdrlab-shim", "libcuda.so.1"};
+constexpr std::array programs{"gdrlab-agent", "gdrlab-shim", "libcuda.so.1", "libnvidia-ml.so.1"};
 
 }  // namespace
 

@@ -130,7 +130,6 @@ Faults firmware_missing(const Facts& facts) {
 
 /// The driver compares the versions when it starts a GPU.
 Faults firmware_mismatch(const Facts& facts) {
-  require_real_gpus(facts);
   if (!is_loaded(facts, "nvidia")) throw UnknownFact("the driver is not loaded");
   return faults_from(error, logged(facts, "GSP firmware image version mismatch.*expected version " +
                                               RE2::QuoteMeta(driver_version(facts))));
@@ -185,13 +184,11 @@ Faults library_mismatch_after_reboot(const Facts& facts) {
 }
 
 Faults unresponsive(const Facts& facts) {
-  require_real_gpus(facts);
   if (!facts.smi->hung) return {};
   return {{error, "nvidia-smi was started, and " + *facts.smi->hung}};
 }
 
 Faults init_failed(const Facts& facts) {
-  require_real_gpus(facts);
   if (!is_loaded(facts, "nvidia")) throw UnknownFact("the driver is not loaded");
   const Smi& smi = *facts.smi;
   if (smi.hung) throw UnknownFact("nvidia-smi hangs");

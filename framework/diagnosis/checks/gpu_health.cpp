@@ -13,15 +13,14 @@ using enum Severity;
 
 /// A fact that nvidia-smi gives for each GPU. With no GPU in it, nothing has been examined.
 template <typename T>
-const ByName<T>& of_each_gpu(const Facts& facts, const Fact<ByName<T>>& fact) {
-  require_real_gpus(facts);
+const ByName<T>& of_each_gpu(const Fact<ByName<T>>& fact) {
   if (fact->empty()) throw UnknownFact("nvidia-smi tells nothing of that");
   return *fact;
 }
 
 Faults throttled(const Facts& facts) {
   Faults faults;
-  for (const auto& [gpu, state] : of_each_gpu(facts, facts.gpu_states)) {
+  for (const auto& [gpu, state] : of_each_gpu(facts.gpu_states)) {
     if (!state.slowdowns) throw UnknownFact("this nvidia-smi does not tell why clocks are low");
     if (state.slowdowns->empty()) continue;
     faults.push_back({.severity = warning,
@@ -33,7 +32,7 @@ Faults throttled(const Facts& facts) {
 
 Faults remap_pending(const Facts& facts) {
   Faults faults;
-  for (const auto& [gpu, remaps] : of_each_gpu(facts, facts.row_remaps)) {
+  for (const auto& [gpu, remaps] : of_each_gpu(facts.row_remaps)) {
     if (!remaps.pending && !remaps.failed) continue;
     faults.push_back({.severity = error,
                       .evidence = gpu + (remaps.failed ? " failed to remap a row"
@@ -44,7 +43,6 @@ Faults remap_pending(const Facts& facts) {
 }
 
 Faults nvlinks_down(const Facts& facts) {
-  require_real_gpus(facts);
   const auto name_of_gpu = [&](const std::string& address) {
     const auto found = std::ranges::find(facts.smi->gpus, address, &SmiGpu::address);
     return found == facts.smi->gpus.end() ? "" : found->name;
@@ -74,7 +72,7 @@ Faults nvlinks_down(const Facts& facts) {
 Faults unregistered(const Facts& facts) {
   const bool may_come_up = is_booting(facts) || is_changing(facts, "nvidia-fabricmanager");
   Faults faults;
-  for (const auto& [gpu, state] : of_each_gpu(facts, facts.gpu_states)) {
+  for (const auto& [gpu, state] : of_each_gpu(facts.gpu_states)) {
     if (!state.fabric_state) continue;  // Such a driver is older than the GPUs that register.
     const bool waits = includes({"Not Started", "In Progress"}, *state.fabric_state);
     const bool failed = *state.fabric_state == "Completed" &&
@@ -91,7 +89,6 @@ Faults unregistered(const Facts& facts) {
 
 /// A warning, because the message stays in the log after a reset has cured it.
 Faults out_of_sync(const Facts& facts) {
-  require_real_gpus(facts);
   require_log_search(facts, "driver_refusals");
   return faults_from(warning, logged(facts, "FABRIC_STATE_OUT_OF_SYNC"));
 }
@@ -99,7 +96,7 @@ Faults out_of_sync(const Facts& facts) {
 /// Only possible, since a scheduler may start the daemon and make a channel for each job.
 Faults imex_missing(const Facts& facts) {
   const auto is_in_cluster = [](const auto& gpu) { return gpu.second.in_nvlink_cluster; };
-  if (std::ranges::none_of(of_each_gpu(facts, facts.gpu_states), is_in_cluster)) return {};
+  if (std::ranges::none_of(of_each_gpu(facts.gpu_states), is_in_cluster)) return {};
   Faults faults;
   const auto lacks = [&](const std::string& what) {
     faults.push_back({.severity = warning,

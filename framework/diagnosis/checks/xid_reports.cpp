@@ -48,12 +48,6 @@ Faults reported_xids(const Facts& facts) {
   return faults;
 }
 
-Faults xids(const Facts& facts) {
-  Faults faults = reported_xids(facts);
-  if (faults.empty()) require_real_gpus(facts);
-  return faults;
-}
-
 /// Never finds a fault. Makes the cause unknown if the survey did not search the log for SXids.
 Faults sxids_were_kept(const Facts& facts) {
   if (!includes(*facts.log_searches, "sxid") && !nvswitches_of(facts).empty()) {
@@ -65,7 +59,7 @@ Faults sxids_were_kept(const Facts& facts) {
 }  // namespace
 
 Checks xid_checks() {
-  return {{"gpu-xid", Impact::hinders, xids}, {"gpu-xid", Impact::none, sxids_were_kept}};
+  return {{"gpu-xid", Impact::hinders, reported_xids}, {"gpu-xid", Impact::none, sxids_were_kept}};
 }
 
 }  // namespace gdrlab

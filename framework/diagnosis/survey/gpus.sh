@@ -14,15 +14,15 @@ ask_smi() {
 }
 
 # Usage: smi_rows KEY... Turns $answer, which is CSV that starts with a GPU's address, into rows.
+# A value in brackets, such as [N/A], is no answer.
 smi_rows() {
     printf '%s\n' "$answer" | awk -F ', ' -v keys="$*" '
         NF == split(keys, key, " ") + 1 && /^[0-9A-F]+:/ {
-            for (i = 2; i <= NF; i++) print $1 "\t" key[i - 1] "\t" $i
+            for (i = 2; i <= NF; i++) if ($i !~ /^\[.*\]$/) print $1 "\t" key[i - 1] "\t" $i
         }'
 }
 
 survey_smi() {
-    [ -d /sys/module/gdrlab_gpu ] && return
     need_smi
     # A job's cgroup denies access to the GPUs that the job was not given.
     for gpu in /dev/nvidia[0-9]*; do
@@ -35,7 +35,6 @@ survey_smi() {
 
 # One field that nvidia-smi does not know fails the whole query, so only those in its help are asked.
 survey_gpu_state() {
-    [ -d /sys/module/gdrlab_gpu ] && return
     need_smi
     ask_smi --help-query-gpu
     fields=pci.bus_id keys='' reasons='clocks_(event|throttle)_reasons'
@@ -51,7 +50,6 @@ survey_gpu_state() {
 }
 
 survey_row_remaps() {
-    [ -d /sys/module/gdrlab_gpu ] && return
     need_smi
     ask_smi --help
     echo "$answer" | grep -q -e --query-remapped-rows || unknown "this nvidia-smi knows no row remaps"
@@ -61,7 +59,6 @@ survey_row_remaps() {
 }
 
 survey_nvlinks() {
-    [ -d /sys/module/gdrlab_gpu ] && return
     need_smi
     ask_smi --query-gpu=uuid,pci.bus_id --format=csv,noheader
     gpus=$answer

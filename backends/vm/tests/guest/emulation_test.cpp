@@ -23,6 +23,23 @@ TEST_F(Emulation, UdevLoadsTheRealDriverForTheProfilesGpus) {
   });
 }
 
+TEST_F(Emulation, NvidiaSmiListsTheGpusOnlyWhileTheRealLibraryStarts) {
+  on_guest(steps::healthy(), [](Node& node) {
+    EXPECT_EQ(
+        sh(node,
+           "nvidia-smi --query-gpu=pci.bus_id --format=csv,noheader | cut -c 5- | tr A-F a-f"),
+        sh(node, "lspci -D -d 10de:20b0 | cut -d ' ' -f 1"));
+    EXPECT_THAT(sh(node, "nvidia-smi"), AllOf(HasSubstr("A100"), Not(HasSubstr("ERR!"))));
+    EXPECT_THAT(sh(node, "dmesg"), Not(HasSubstr("RmInitAdapter")));
+
+    sh(node,
+       "rmmod nvidia_peermem nvidia_drm nvidia_modeset nvidia; rm $(modinfo -n nvidia-current)");
+    EXPECT_THAT(sh(node, "! nvidia-smi"), HasSubstr("couldn't communicate with the NVIDIA driver"));
+    sh(node, "rm $(readlink -f /usr/lib/x86_64-linux-gnu/libnvidia-ml.so.1)");
+    EXPECT_THAT(sh(node, "! nvidia-smi"), HasSubstr("couldn't find libnvidia-ml.so"));
+  });
+}
+
 TEST_F(Emulation, TheCudaStandInAnswersAsTheRealLibraryDoes) {
   on_guest(steps::healthy(), [](Node& node) {
     node.put("/root/cuda-answers", read_file(helper_path("cuda-answers")));
