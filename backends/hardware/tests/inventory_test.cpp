@@ -1,6 +1,7 @@
 #include "backends/hardware/inventory/inventory.h"
 
 #include "framework/base/process.h"
+#include "framework/base/resources.h"
 #include "framework/tests/fakes.h"
 #include "framework/tests/paths.h"
 
@@ -29,6 +30,21 @@ class InventoryFile : public Test {
 
   TempDir home;
 };
+
+TEST_F(InventoryFile, GivesGroupsTheirBaselinesAndAcceptedFindings) {
+  check_on_host("pack a bundle", {{"tar", "-czf", home / "good.tar.gz", "-C",
+                                   data_path("framework/tests/h200"), "gdrlab-bundle"}});
+  const Inventory inventory = load(
+      "nodes:\n  - {names: a, baseline: good.tar.gz, accept: 'link-down:mlx5_3, memlock-limit'}\n"
+      "  - {names: b, baseline: good.tar.gz}\n  - {names: c}\n");
+  EXPECT_THAT(inventory.entry("a").expected.accepted,
+              ElementsAre("link-down:mlx5_3", "memlock-limit"));
+  EXPECT_THAT(inventory.entry("a").expected.baseline,
+              AllOf(NotNull(), inventory.entry("b").expected.baseline));
+  EXPECT_THAT(inventory.entry("c").expected.baseline, IsNull());
+  expect_refusal("nodes:\n  - {names: a, baseline: gone.tar.gz}", "gone.tar.gz");
+  expect_refusal("nodes:\n  - {names: a, accept: link-dwon}", "link-down");
+}
 
 TEST_F(InventoryFile, GivesEachNodeOfARangeTheDefaults) {
   const Inventory inventory = load(
