@@ -4,7 +4,7 @@ pkg_check_modules(vm_libraries REQUIRED IMPORTED_TARGET
 gdrlab_layer(pci FOLDERS machine USES gdrlab-machine)
 gdrlab_layer(archive FOLDERS packages USES gdrlab-apt)
 gdrlab_layer(qemu FOLDERS qemu USES gdrlab-diagnosis PkgConfig::vm_libraries pugixml::pugixml)
-gdrlab_layer(offload FOLDERS offload USES gdrlab-qemu)
+gdrlab_layer(offload FOLDERS offload USES gdrlab-qemu gdrlab-archive)
 gdrlab_layer(image FOLDERS image USES gdrlab-offload gdrlab-archive gdrlab-pci)
 gdrlab_layer(guest FOLDERS guest USES gdrlab-image gdrlab-logs gdrlab-datapath)
 gdrlab_layer(vm REGISTERS FOLDERS . USES gdrlab-guest gdrlab-cli)

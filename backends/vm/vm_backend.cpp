@@ -8,6 +8,7 @@
 #include "backends/vm/image/secure_boot.h"
 #include "backends/vm/image/user_image.h"
 #include "backends/vm/packages/host_apt.h"
+#include "backends/vm/packages/snapshot.h"
 #include "backends/vm/packages/stand_ins.h"
 #include "backends/vm/preflight.h"
 #include "backends/vm/qemu/kvm_trial.h"
@@ -16,6 +17,7 @@
 #include "framework/base/errors.h"
 #include "framework/base/host.h"
 #include "framework/base/resources.h"
+#include "framework/packages/dependencies.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -39,6 +41,16 @@ bool needs_infiniband(const TestbedRequest& request) {
   return needs.contains(Trait::infiniband);
 }
 
+/// Without sources, versions and architectures.
+Strings plain_names(const Strings& packages) {
+  Strings names;
+  for (const auto& package : packages) {
+    const std::string name = QualifiedName::parse(PackageName::parse(package).name).name;
+    if (name != PackageName::everything) names.push_back(name);
+  }
+  return names;
+}
+
 class VmBackend : public Backend {
  public:
   VmBackend(Settings settings, Progress& progress)
@@ -47,6 +59,13 @@ class VmBackend : public Backend {
         user_image_(settings_.image.empty() ? std::nullopt
                                             : std::optional(UserImage(settings_.image))),
         recipe_(user_image_ ? user_image_->recipe() : load_recipe(settings_.release)) {
+    if (!settings_.snapshot.empty()) {
+      const Mirrors mirrors =
+          snapshot_mirrors(snapshot_id(settings_.snapshot),
+                           {settings_.mirror, settings_.security_mirror}, recipe_.source.origin);
+      settings_.mirror = mirrors.main;
+      settings_.security_mirror = mirrors.security;
+    }
     if (settings_.mirror.empty() && recipe_.distribution != "debian") {
       throw InputError(
           fmt::format("name a mirror of {}'s archive with --mirror", recipe_.source.origin));
@@ -138,6 +157,39 @@ class VmBackend : public Backend {
     } catch (const Unmet&) {  // Either the scenario is skipped, or an earlier step adds the driver.
     }
     return names;
+  }
+
+  // apt takes a second for each answer, and a catalogue has dozens of questions.
+  Closure quick_closure(const Strings& packages) override {
+    Dependencies graph;
+    for (const auto& package :
+         archive_->with_dependencies(plain_names(packages), Origin::candidate))
+      graph.add(package);
+    const Strings image = closure({}, false);
+    return [this, graph, image](const Strings& wanted, bool with_recommends) {
+      if (with_recommends) return closure(wanted, true);
+      const auto names = graph.closure(plain_names(wanted), {image.begin(), image.end()});
+      return Strings(names.begin(), names.end());
+    };
+  }
+
+  bool offers(const std::string& package) override {
+    return !archive_->look_up({.names = {package}, .origin = Origin::candidate}).empty();
+  }
+
+  std::optional<fs::path> archive_build(const std::string& package) override {
+    const Packages found = archive_->look_up({{package}});
+    if (found.size() != 1 || found[0].name() != package) return std::nullopt;
+    return archive_->fetch(found).at(0);
+  }
+
+  std::optional<fs::path> timings_folder() override {
+    const std::string key =
+        Digest()
+            .field(recipe_.source.suite + name_of(host_.value().processor.accelerator))
+            .field(settings_.nic + (settings_.offload ? "" : ", no offload"))
+            .finish();
+    return cache_->store("host", key, "how long steps take");
   }
 
   std::unique_ptr<Testbed> acquire(const TestbedRequest& request) override {

@@ -14,6 +14,7 @@ struct Settings {
   std::string image;                 ///< The user's own image, used instead of `release`.
   std::string mirror;                ///< Empty: the one in the host's apt configuration.
   std::string security_mirror;       ///< Likewise.
+  std::string snapshot;              ///< A date. The mirrors are then those of all snapshots.
   std::string updates = "security";  ///< Or none, or proposed.
   std::string accelerator = "auto";  ///< Or kvm, or tcg.
   std::string nic;  ///< soft-roce or connectx. Empty: connectx where a scenario needs it.

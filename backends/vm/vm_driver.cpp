@@ -22,6 +22,8 @@ class VmDriver : public BackendDriver {
               "Debian mirror; the default is the host's");
     add_value(command, "--security-mirror", settings_.security_mirror, "URL",
               "The same for the security updates");
+    add_value(command, "--snapshot", settings_.snapshot, "DATE",
+              "Take the archive as it was on that day, as in 2025-01-31");
     updates_ =
         add_choice(command, "--updates", settings_.updates, {"none", "security", "proposed"},
                    "What the guests have beside the release; the default is " + settings_.updates);

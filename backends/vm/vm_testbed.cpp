@@ -3,13 +3,15 @@
 #include <array>
 #include <future>
 
+#include "backends/vm/guest_shell.h"
 #include "framework/base/errors.h"
 
 namespace gdrlab::vm {
 
 VmTestbed::VmTestbed(const Host& host, StateCache& states, const std::vector<Kit>& kits,
                      const TestbedRequest& request)
-    : needs_(request.needs),
+    : host_(host),
+      needs_(request.needs),
       has_connectx_(kits.at(0).has_connectx()),
       notes_(kits.at(0).machine().notes) {
   Hypervisor& hypervisor = host.hypervisor;
@@ -42,6 +44,7 @@ std::set<std::string> VmTestbed::stand_ins() const {
   for (const auto& node : nodes_) {
     for (const auto& package : node->offered()) {
       for (const auto& name : words(package.field("Stand-In"))) used.insert(name);
+      if (package.name().ends_with("-smi")) used.insert("nvml");
       if (package.field("Package") == "ibsim-utils") used.insert("ibsim");
     }
   }
@@ -58,5 +61,7 @@ std::set<PackageRecord> VmTestbed::packages() const {
   }
   return all;
 }
+
+int VmTestbed::shell() { return open_shell(host_, *nodes_.at(0)); }
 
 }  // namespace gdrlab::vm

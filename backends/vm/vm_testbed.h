@@ -18,9 +18,10 @@ class VmTestbed : public Testbed {
   [[nodiscard]] std::set<std::string> stand_ins() const override;
   [[nodiscard]] std::set<PackageRecord> packages() const override;
   [[nodiscard]] std::set<std::string> emulation_notes() const override { return notes_; }
-  int shell() override { return nodes_.at(0)->shell(); }
+  int shell() override;
 
  private:
+  Host host_;
   Capabilities needs_;
   bool has_connectx_;
   std::set<std::string> notes_;

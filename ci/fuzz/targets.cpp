@@ -7,6 +7,7 @@
 #include "backends/vm/agent/offload_request.h"
 #include "backends/vm/packages/host_apt.h"
 #include "backends/vm/packages/package.h"
+#include "backends/vm/packages/snapshot.h"
 #include "backends/vm/qemu/processor.h"
 #include "framework/base/errors.h"
 #include "framework/datapath/probe/address.h"
@@ -17,10 +18,12 @@
 #include "framework/diagnosis/redact.h"
 #include "framework/fleet/host_list.h"
 #include "framework/packages/candidate.h"
+#include "framework/packages/dependencies.h"
 #include "framework/packages/version.h"
 #include "framework/report/html/diagnosis_page.h"
 #include "framework/report/html/results_page.h"
 #include "framework/report/results_reader.h"
+#include "framework/runner/agenda.h"
 #include "framework/scenario/flow.h"
 
 namespace gdrlab {
@@ -68,6 +71,14 @@ void parse_address(const std::string& input) {
   }
 }
 
+void parse_status(const std::string& input) {
+  const vm::Packages installed = vm::installed_in(input);
+  vm::format_index(installed);
+  Dependencies graph;
+  for (const auto& package : installed) graph.add(package);
+  std::ignore = graph.closure({"apt"});
+}
+
 void parse_frames(const std::string& input) {
   vm::FrameDecoder decoder;
   decoder.feed(input);
@@ -77,18 +88,20 @@ void parse_frames(const std::string& input) {
 using Input = const std::string&;
 const std::map<std::string, void (*)(Input)> parsers{
     {"address", parse_address},
+    {"budget", [](Input input) { parse_budget(input); }},
     {"bundle", [](Input input) { read_bundle(as_file(input)); }},
     {"changes", [](Input input) { load_upload({as_file(input, "a.changes")}); }},
     {"cpuinfo", [](Input input) { vm::Processor::of_host(input, 2); }},
     {"flow", [](Input input) { load_flow(as_file(input), "a/b"); }},
     {"frames", parse_frames},
     {"hosts", [](Input input) { fold_hosts(expand_hosts(input)); }},
-    {"index", [](Input input) { vm::format_index(vm::installed_in(input)); }},
+    {"index", parse_status},
     {"inventory", [](Input input) { hardware::Inventory::load(as_file(input)); }},
     {"log", parse_log},
     {"results", [](Input input) { results_page({read_results(as_file(input))}); }},
     {"roles", [](Input input) { RoleTable::load(as_file(input), "debian"); }},
     {"signatures", parse_signatures},
+    {"snapshot", [](Input input) { vm::snapshot_id(input); }},
     {"sources",
      [](Input input) {
        for (const auto* name : {"a.list", "a.sources"}) vm::ignores_expiry(as_file(input, name), 2);

@@ -1,78 +1,69 @@
-# Tests a build's packages with gdrlab. Save it in .github/workflows/, set the repository variable
-# GDRLAB_DEBS to the URLs of gdrlab's two .deb files, and call it after the job that builds:
+# Tests a build's packages with gdrlab. Save it in .github/workflows/, and call it after the job
+# that builds, with either `image` or `git`:
 #
 #   gdrlab:
 #     needs: build
 #     uses: ./.github/workflows/gdrlab.yml
-#     with: {artifact: debs}
+#     with: {artifact: debs, git: URL}
 name: gdrlab
 on:
   workflow_call:
     inputs:
       artifact:
-        description: The artifact with the .deb files to test
+        description: The artifact with the .deb files to test, and their .changes file
         type: string
         required: true
-
-env:
-  GDRLAB_DEBS: ${{ vars.GDRLAB_DEBS }}
-  INSTALL: |
-    apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl
-    curl --fail --location --remote-name-all --create-dirs --output-dir /tmp/debs $GDRLAB_DEBS
-    apt-get install --yes --no-install-recommends ccache /tmp/debs/*.deb
-    getent passwd libvirt-qemu || useradd --system --user-group libvirt-qemu
+      image:
+        description: An image from gdrlab's ci/Containerfile, or else a plain Debian
+        type: string
+        default: debian:trixie
+      git:
+        description: Where to clone gdrlab from, if the image lacks it
+        type: string
+      budget:
+        type: string
+        default: 30m
 
 jobs:
-  shard:
+  gdrlab:
     runs-on: ubuntu-latest
+    timeout-minutes: 150
     container:
-      image: debian:bookworm
+      image: ${{ inputs.image }}
       options: --privileged # gdrlab makes namespaces, and uses KVM where there is one.
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3, 4]
     env:
-      SHARD: ${{ matrix.shard }}
+      GDRLAB_GIT: ${{ inputs.git }}
+      GDRLAB_BUDGET: ${{ inputs.budget }}
+      GDRLAB_CACHE_LIMIT: 6GiB # A runner has 14 GB of disk.
     steps:
-      - run: sh -ec "$INSTALL"
       - uses: actions/download-artifact@v4
         with:
           name: ${{ inputs.artifact }}
           path: candidates
       # The cache holds NVIDIA's binaries, and whoever can open a pull request can read it.
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
         if: github.event.repository.private
         with:
-          path: gdrlab-cache.tar.zst
-          key: gdrlab-${{ matrix.shard }}-${{ github.run_id }}
-          restore-keys: gdrlab-${{ matrix.shard }}-
-      # The job `verdict` judges the whole. A shard that did not finish fails there.
+          path: .gdrlab
+          key: gdrlab-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: gdrlab-
       - run: |
-          if [ -e gdrlab-cache.tar.zst ]; then gdrlab cache restore gdrlab-cache.tar.zst; fi
-          touch started
-          gdrlab run --package candidates --ab --shard "$SHARD/4" --out "shards/$SHARD" || test $? -ne 2
-          gdrlab cache save gdrlab-cache.tar.zst --used-since started
-      - uses: actions/upload-artifact@v4
-        if: always()
+          if ! command -v gdrlab; then
+            apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
+            git clone --depth 1 "${GDRLAB_GIT:?is not set, and the image has no gdrlab}" /tmp/gdrlab
+            /tmp/gdrlab/ci/install .gdrlab
+          fi
+          if [ -e .gdrlab/cache.tar.zst ]; then gdrlab cache restore .gdrlab/cache.tar.zst; fi
+          mkdir -p .gdrlab && rm -f .gdrlab/cache.tar.zst && touch /tmp/started
+      # A cold cache overruns the budget. The deadline leaves time to save it.
+      - run: timeout 100m gdrlab run --package candidates --ab --budget "$GDRLAB_BUDGET"
+      - if: ${{ !cancelled() && github.event.repository.private }}
+        run: gdrlab cache save .gdrlab/cache.tar.zst --used-since /tmp/started
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && github.event.repository.private }}
         with:
-          name: gdrlab-shard-${{ matrix.shard }}
-          path: shards
-          retention-days: 1
-
-  verdict:
-    needs: shard
-    if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
-    container: debian:bookworm
-    steps:
-      - run: sh -ec "$INSTALL"
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: gdrlab-shard-*
-          merge-multiple: true
-          path: shards
-      - run: gdrlab merge shards/* --out gdrlab-results
+          path: .gdrlab
+          key: gdrlab-${{ github.run_id }}-${{ github.run_attempt }}
       - if: always()
         run: cat gdrlab-results/summary.md >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4

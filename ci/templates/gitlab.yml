@@ -1,47 +1,37 @@
 # Tests a build's packages with gdrlab, on GitLab or Salsa. Include this file in the pipeline, and
-# set GDRLAB_DEBS. The runners must be privileged, since gdrlab makes namespaces.
+# set GDRLAB_IMAGE or GDRLAB_GIT. The runner must be privileged, since gdrlab makes namespaces.
 
 variables:
-  GDRLAB_DEBS: "" # The URLs of gdrlab's two .deb files
-  GDRLAB_PACKAGES: debian/output # The folder of .deb files that the job `build` leaves
-
-.gdrlab:
-  stage: test
-  image: debian:bookworm
-  before_script:
-    - apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl
-    - curl --fail --location --remote-name-all --create-dirs --output-dir /tmp/debs $GDRLAB_DEBS
-    - apt-get install --yes --no-install-recommends ccache /tmp/debs/*.deb
-    - getent passwd libvirt-qemu || useradd --system --user-group libvirt-qemu
-
-gdrlab-shard:
-  extends: .gdrlab
-  needs: [build]
-  parallel: 4
-  timeout: 4h
-  cache: # It holds NVIDIA's binaries. Never make it an artifact.
-    key: gdrlab-$CI_NODE_INDEX-of-$CI_NODE_TOTAL
-    paths: [gdrlab-cache.tar.zst]
-    when: always
-  script:
-    - if [ -e gdrlab-cache.tar.zst ]; then gdrlab cache restore gdrlab-cache.tar.zst; fi
-    - touch started
-    # The job `gdrlab` judges the whole. A shard that did not finish fails there.
-    - gdrlab run --package "$GDRLAB_PACKAGES" --ab --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL"
-      --out "shards/$CI_NODE_INDEX" || test $? -ne 2
-    - gdrlab cache save gdrlab-cache.tar.zst --used-since started
-  artifacts:
-    when: always
-    paths: [shards]
-    expire_in: 1 day
+  GDRLAB_IMAGE: debian:trixie # Or an image from gdrlab's ci/Containerfile, which starts at once
+  GDRLAB_GIT: "" # Where to clone gdrlab from, if the image lacks it
+  GDRLAB_PACKAGES: debian/output # The folder that the job `build` leaves, with its .changes file
+  GDRLAB_BUDGET: 30m
+  GDRLAB_DEADLINE: 100m # A cold cache overruns the budget. This leaves time to save it.
 
 gdrlab:
-  extends: .gdrlab
-  needs: [gdrlab-shard]
+  stage: test
+  needs: [build]
+  image: $GDRLAB_IMAGE
+  timeout: 150m
+  cache: # It holds NVIDIA's binaries. Never make it an artifact.
+    key: gdrlab
+    paths: [.gdrlab/]
+    when: always
   script:
-    - gdrlab merge shards/* --out gdrlab-results
-  after_script:
-    - cat gdrlab-results/summary.md
+    - |
+      if ! command -v gdrlab; then
+        apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
+        git clone --depth 1 "${GDRLAB_GIT:?is not set, and the image has no gdrlab}" /tmp/gdrlab
+        /tmp/gdrlab/ci/install .gdrlab
+      fi
+    - if [ -e .gdrlab/cache.tar.zst ]; then gdrlab cache restore .gdrlab/cache.tar.zst; fi
+    - mkdir -p .gdrlab && touch /tmp/started
+    # Salsa sets RELEASE. Without it, the .changes file says which release the build is for.
+    - status=0
+    - timeout "$GDRLAB_DEADLINE" gdrlab run --package "$GDRLAB_PACKAGES" ${RELEASE:+--release "$RELEASE"}
+      --ab --budget "$GDRLAB_BUDGET" || status=$?
+    - gdrlab cache save .gdrlab/cache.tar.zst --used-since /tmp/started
+    - exit "$status"
   artifacts:
     when: always
     expose_as: gdrlab report

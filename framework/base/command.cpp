@@ -34,13 +34,17 @@ std::string shell_join(const Strings& argv) {
 std::string describe_failure(const Command& command, const CommandResult& result) {
   constexpr std::size_t longest = 200;
   std::string line = shell_join(command.argv);
-  if (line.size() > longest) line = line.substr(0, longest) + "...";
+  if (line.size() > longest) line.replace(longest, std::string::npos, "...");
+  return describe_failure("`" + line + "`", command, result);
+}
 
+std::string describe_failure(const std::string& subject, const Command& command,
+                             const CommandResult& result) {
   const std::string how =
       result.timed_out ? fmt::format("did not finish within {}", format_duration(command.timeout))
                        : fmt::format("exited with status {}", result.status);
   const std::string said = last_lines(result.out, 8) + "\n" + last_lines(result.err, 12);
-  return trim(fmt::format("`{}` {}\n{}", line, how, indent(said, "  ")));
+  return trim(fmt::format("{} {}\n{}", subject, how, indent(said, "  ")));
 }
 
 }  // namespace gdrlab

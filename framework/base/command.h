@@ -38,5 +38,8 @@ std::string shell_join(const Strings& argv);
 
 /// "`make all` exited with status 2", and the end of what it printed.
 std::string describe_failure(const Command& command, const CommandResult& result);
+/// The same with other words in place of the command.
+std::string describe_failure(const std::string& subject, const Command& command,
+                             const CommandResult& result);
 
 }  // namespace gdrlab

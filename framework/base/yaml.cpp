@@ -266,6 +266,8 @@ Yaml Yaml::operator[](const std::string& key) const {
   return *value;
 }
 
+fs::path Yaml::folder() const { return fs::absolute(source_->file).parent_path(); }
+
 std::string Yaml::place() const { return fmt::format("{}:{}", source_->file, line_); }
 
 void Yaml::fail(const std::string& problem) const { throw InputError(place() + ": " + problem); }

@@ -46,7 +46,8 @@ class Yaml {
   [[nodiscard]] std::optional<Yaml> find(const std::string& key) const;
   Yaml operator[](const std::string& key) const;
 
-  [[nodiscard]] std::string place() const;  ///< FILE:LINE
+  [[nodiscard]] std::filesystem::path folder() const;  ///< That of its file.
+  [[nodiscard]] std::string place() const;             ///< FILE:LINE
   [[noreturn]] void fail(const std::string& problem) const;
 
  private:

@@ -33,17 +33,16 @@ std::set<PackageRecord> packages_of(const RunResult& run) {
 }
 
 ExitStatus show_commands(Backend& backend, Progress& progress, const RunRequest& request) {
-  if (backend.fleet() == nullptr)
-    throw InputError("--dry-run is for real nodes. Name them with --inventory.");
   const auto scenarios =
       request.shard ? scenarios_in(*request.shard, request.scenarios) : request.scenarios;
   const RoleTable roles = roles_for(backend, scenarios);
   backend.prepare(request.packages);
-  RunContext context{backend, roles, progress, origin_of(request.packages),
-                     request.packages.candidates};
   bool any = false;
   bool required_is_skipped = false;
   for (const auto& scenario : scenarios) {
+    const RoleTable own_roles = roles.with_driver(scenario.variant.driver);
+    RunContext context{backend, own_roles, progress, origin_of(request.packages),
+                       request.packages.candidates};
     for (const auto& node : request.nodes.empty() ? Strings{""} : request.nodes) {
       context.node = node;
       const bool would_run = dry_run(context, scenario);
@@ -64,7 +63,7 @@ std::string closing_summary(const RunResult& run, const fs::path& out) {
                         result.message.substr(0, result.message.find('\n')));
     if (result.verdict == Verdict::failed) text += "  cause:     " + cause_in_brief(result) + "\n";
     text += fmt::format("  logs:      {}\n  shell:     {}", (out / result.id).string(),
-                        command_for("shell", run, result.id));
+                        command_for("shell", run, result));
   }
   return text;
 }
@@ -73,6 +72,7 @@ class RunCommand : public Subcommand {
  public:
   void add_options(CLI::App& command) override {
     scenarios_.add_selection_to(command);
+    scenarios_.add_variants_to(command);
     add_out_option(command, out_);
     add_number(command, "--jobs", jobs_, 1024, "N",
                "Scenarios at once; the default fits the cores and the memory");
@@ -82,11 +82,13 @@ class RunCommand : public Subcommand {
     auto* baseline = add_value(command, "--baseline", baseline_, "RESULTS",
                                "Fail the run when a verdict is worse than in these results");
     add_flag(command, "--ab", policy_.ab,
-             "Run the archive's packages too, and fail only on what the candidate makes worse")
+             "Fail only on what the candidates make worse than the archive's packages")
         ->excludes(baseline);
     add_value(command, "--lock", lock_, "RESULTS", "Repeat that run with its package versions");
+    add_value(command, "--budget", budget_, "DURATION",
+              "Run the most telling scenarios that fit this time, as in 10m");
     add_flag(command, "--dry-run", dry_run_,
-             "Print the steps and commands for real nodes, and change nothing");
+             "Only show what would run, why and for how long; for real nodes, the commands");
     add_flag(command, "--shell-on-failure", shell_on_failure_, "Open a shell on a failed node");
     add_list(command, "--gtest", google_test_flags_, "FLAG", "")->group("");
     testbed_.add_to(command, scenarios_);
@@ -115,7 +117,10 @@ class RunCommand : public Subcommand {
     request.nodes = nodes;
     request.options = testbed_.arguments(true);
     request.archive_options = testbed_.arguments(false);
-    if (dry_run_) return show_commands(*backend, progress, request);
+    if (dry_run_ && backend->fleet() != nullptr) return show_commands(*backend, progress, request);
+    if (dry_run_)
+      return preview(*backend, progress, request).items.empty() ? ExitStatus::nothing_ran
+                                                                : ExitStatus::ok;
 
     if (scenarios_.selects()) ignore_inherited_filter();
     const RunResult run =
@@ -133,7 +138,11 @@ class RunCommand : public Subcommand {
     RunResult lock = read_results(lock_);
     if (lock.platform.packages.empty()) throw InputError(lock_ + " names no package versions");
     if (scenarios_.selects()) return lock;
-    for (const auto& scenario : lock.scenarios) scenarios_.patterns.push_back(scenario.id);
+    for (const auto& result : lock.scenarios) {
+      scenarios_.patterns.push_back(result.variant.base_of(result.id));
+      if (!result.variant.driver.empty()) scenarios_.drivers.push_back(result.variant.driver);
+      if (!result.variant.kernel.empty()) scenarios_.kernels.push_back(result.variant.kernel);
+    }
     return lock;
   }
 
@@ -147,6 +156,7 @@ class RunCommand : public Subcommand {
                        .shell_on_failure = shell_on_failure_};
     if (const auto shard = scenarios_.shard()) request.shard = shard;
     if (!baseline_.empty()) request.baseline = read_results(baseline_);
+    if (!budget_.empty()) request.budget = parse_budget(budget_);
     if (jobs_ > 0) request.jobs = jobs_;
     return request;
   }
@@ -157,6 +167,7 @@ class RunCommand : public Subcommand {
   std::string out_;
   std::string baseline_;
   std::string lock_;
+  std::string budget_;
   int jobs_ = 0;
   bool dry_run_ = false;
   bool shell_on_failure_ = false;

@@ -7,6 +7,7 @@
 #include "framework/packages/move.h"
 #include "framework/runner/selection.h"
 #include "framework/runner/shards.h"
+#include "framework/runner/variants.h"
 #include "framework/scenario/catalogue.h"
 #include "framework/steps/fabric.h"
 #include "framework/steps/rollout.h"
@@ -35,6 +36,13 @@ std::vector<const CLI::Option*> ScenarioOptions::add_sources_to(CLI::App& comman
                    "Where upgrade/rollout moves a package, or the driver, ofed or kernel")};
 }
 
+void ScenarioOptions::add_variants_to(CLI::App& command) {
+  add_list(command, "--driver", drivers, "SERIES",
+           "Run with this series as the driver: current, open, tesla-470...");
+  add_list(command, "--kernel", kernels, "NAME",
+           "Run on this kernel: release, security, backports, 6.1.0-50...");
+}
+
 void ScenarioOptions::add_selection_to(CLI::App& command) {
   add_list(command, "PATTERN", patterns, "", "Globs over scenario ids; the default is all");
   add_list(command, "--tag", tags, "TAG", "Only scenarios with this tag");
@@ -54,6 +62,7 @@ std::vector<Scenario> ScenarioOptions::choose(bool has_candidates) const {
   Strings targets = first_targets;
   for (const auto& each : patterns)
     (!first_targets.empty() && contains(each, "=") ? targets : globs).push_back(each);
+  if (has_variants() && globs.empty() && tags.empty()) globs.emplace_back(matrix_scenario);
   if (!topology.empty()) std::erase(globs, "fabric/site");
 
   std::vector<Scenario> chosen;
@@ -72,7 +81,7 @@ std::vector<Scenario> ScenarioOptions::choose(bool has_candidates) const {
     const auto site = [subnet = load_subnet(topology)] { return subnet; };
     chosen.push_back(bring_up("fabric/site", fs::path(topology).filename(), site, false));
   }
-  return chosen;
+  return has_variants() ? variants_of(chosen, drivers, kernels) : chosen;
 }
 
 }  // namespace gdrlab

@@ -11,10 +11,16 @@ struct ScenarioOptions {
   /// Adds --suite-dir and --topology, which extend the catalogue, and returns those options.
   std::vector<const CLI::Option*> add_sources_to(CLI::App& command);
 
+  /// Adds --driver and --kernel.
+  void add_variants_to(CLI::App& command);
+
   /// Adds the scenario patterns, --tag and --shard.
   void add_selection_to(CLI::App& command);
 
-  [[nodiscard]] bool selects() const { return !patterns.empty() || !tags.empty(); }
+  [[nodiscard]] bool selects() const {
+    return !patterns.empty() || !tags.empty() || has_variants();
+  }
+  [[nodiscard]] bool has_variants() const { return !drivers.empty() || !kernels.empty(); }
   [[nodiscard]] std::optional<Shard> shard() const;
 
   /// The selected scenarios, before sharding. With candidates, a pattern may also be package/NAME,
@@ -23,6 +29,8 @@ struct ScenarioOptions {
 
   Strings patterns;
   Strings tags;
+  Strings drivers;
+  Strings kernels;
   Strings suite_folders;
   std::string topology;
   Strings first_targets;  ///< The one after each --to.

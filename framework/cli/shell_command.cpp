@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "framework/cli/testbed_options.h"
+#include "framework/report/diagnosis.h"
 #include "framework/runner/active_testbed.h"
 #include "framework/steps/steps.h"
 
@@ -15,6 +16,7 @@ ExitStatus open_shell(const RunContext& context, const Scenario& scenario) {
     if (!step.packages.empty())
       active.perform("shell", steps::fetch(step.packages, step.with_recommends));
   }
+  context.progress.say(describe(active.diagnose_node()));
   context.progress.say(
       fmt::format("A root shell in the `given` state of {}. The packages of its "
                   "`when` steps are ready for apt. Nothing is kept.",
@@ -28,6 +30,7 @@ class ShellCommand : public Subcommand {
  public:
   void add_options(CLI::App& command) override {
     add_list(command, "SCENARIO", scenarios_.patterns, "", "Its id")->required()->expected(1);
+    scenarios_.add_variants_to(command);
     testbed_.add_to(command, scenarios_);
   }
 
@@ -39,7 +42,7 @@ class ShellCommand : public Subcommand {
     }
     Progress progress(stdout);
     const auto [backend, packages, notes, nodes] = testbed_.open(progress);
-    const RoleTable roles = roles_for(*backend, scenarios);
+    const RoleTable roles = roles_for(*backend, scenarios).with_driver(scenarios[0].variant.driver);
     if (const auto reason = unmet_needs(*backend, scenarios[0])) {
       progress.say(fmt::format("{} cannot run here: {}", scenarios[0].id, *reason));
       return ExitStatus::nothing_ran;

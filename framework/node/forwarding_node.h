@@ -26,6 +26,7 @@ class ForwardingNode : public Node {
   void cut_power() override { inner_.cut_power(); }
   std::string console() override { return inner_.console(); }
   Logs logs() override { return inner_.logs(); }
+  [[nodiscard]] Seconds build_time() const override { return inner_.build_time(); }
 
  private:
   Node& inner_;

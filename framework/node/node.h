@@ -71,6 +71,9 @@ class Node {
 
   /// The node's logs since it was acquired.
   virtual Logs logs();
+
+  /// How long it has waited so far for builds that were not in a cache.
+  [[nodiscard]] virtual Seconds build_time() const { return {}; }
 };
 
 }  // namespace gdrlab

@@ -24,6 +24,11 @@ Paragraph paragraph_with(const std::string& field, std::string_view text) {
   return {};
 }
 
+Paragraph read_changes(const fs::path& file) {
+  return paragraph_with("Checksums-Sha256",
+                        TextDecoder().decode(read_input(file, largest_changes_file)));
+}
+
 /// Also lists the package's files, since only then does dpkg-deb read the data member and notice
 /// damage there.
 Candidate read_package(const fs::path& file) {
@@ -59,7 +64,7 @@ std::optional<std::string> unfit_by_name(const fs::path& file) {
   return std::nullopt;
 }
 
-std::optional<std::string> foreign_architecture(const Candidate& candidate) {
+std::optional<std::string> why_foreign(const Candidate& candidate) {
   const std::string built_for = candidate.control.field("Architecture");
   if (built_for == architecture || built_for == "all") return std::nullopt;
   return fmt::format("built for {}, and the guests are {}", built_for, architecture);
@@ -83,7 +88,7 @@ class UploadReader {
       add_changes(path);
     } else {
       Candidate candidate = read_package(path);
-      if (const auto foreign = foreign_architecture(candidate)) {
+      if (const auto foreign = why_foreign(candidate)) {
         throw InputError(fmt::format("{} is {}", path.string(), *foreign));
       }
       keep(std::move(candidate));
@@ -96,12 +101,19 @@ class UploadReader {
   void add_folder(const fs::path& folder) {
     for (const auto& file : list_folder(folder)) {
       if (file.extension().string().ends_with("deb")) add_if_fit(file);
+      if (file.extension() != ".changes") continue;
+      // One that lists no package of the folder is left over from another build.
+      const Paragraph changes = read_changes(file);
+      const auto is_there = [&](const std::string& name) {
+        return name.ends_with(".deb") && fs::exists(folder / name);
+      };
+      if (std::ranges::any_of(words(changes.field("Checksums-Sha256")), is_there))
+        take_release(changes, file);
     }
   }
 
   void add_changes(const fs::path& file) {
-    const Paragraph changes = paragraph_with(
-        "Checksums-Sha256", TextDecoder().decode(read_input(file, largest_changes_file)));
+    const Paragraph changes = read_changes(file);
     const Strings entries = lines(changes.field("Checksums-Sha256"));
     if (entries.empty()) throw InputError(file.string() + " has no Checksums-Sha256 field");
     for (const auto& entry : entries) {
@@ -122,6 +134,10 @@ class UploadReader {
       add_if_fit(listed);
     }
 
+    take_release(changes, file);
+  }
+
+  void take_release(const Paragraph& changes, const fs::path& file) {
     const auto release = release_of(changes);
     if (release && upload.release && release != upload.release) {
       throw InputError(fmt::format("{} is for {}, and another .changes file for {}", file.string(),
@@ -134,7 +150,7 @@ class UploadReader {
     auto unfit = unfit_by_name(file);
     if (!unfit) {
       Candidate candidate = read_package(file);
-      unfit = foreign_architecture(candidate);
+      unfit = why_foreign(candidate);
       if (!unfit) return keep(std::move(candidate));
     }
     upload.notes.push_back(fmt::format("passed over {}: {}", file.filename().string(), *unfit));

@@ -24,6 +24,9 @@ class PackageManager {
   /// Replaces the installed packages by the candidates, whatever their versions.
   virtual void reinstall(Node& node, const Candidates& candidates) const = 0;
 
+  /// Deletes the configuration files that earlier versions of these packages have left behind.
+  virtual void drop_obsolete_files(Node& node, const Strings& names) const = 0;
+
   /// Removes the image and the headers of a kernel.
   virtual void remove_kernel(Node& node, const std::string& release) const = 0;
 
@@ -36,6 +39,8 @@ class PackageManager {
 
   /// The command also purges dependencies that were installed only for these packages.
   [[nodiscard]] virtual Command purge_command(const Strings& names) const = 0;
+  /// Like purge_command(), but the packages' configuration stays.
+  [[nodiscard]] virtual Command remove_command(const Strings& names) const = 0;
 };
 
 }  // namespace gdrlab

@@ -50,12 +50,22 @@ PackageName PackageName::parse(const std::string& text) {
 
 std::string PackageName::text() const { return source.empty() ? name : name + "/" + source; }
 
+QualifiedName QualifiedName::parse(const std::string& text) {
+  const auto equals = std::min(text.find('='), text.size());
+  const auto colon = std::min(text.find(':'), equals);  // A version may have a colon too.
+  return {text.substr(0, colon), text.substr(colon, equals - colon), text.substr(equals)};
+}
+
+std::string name_with_architecture(const std::string& name, const std::string& architecture) {
+  return architecture == foreign_architecture ? name + ":" + architecture : name;
+}
+
 Strings names_on_node(const Strings& packages) {
   Strings names;
   for (const auto& package : packages) {
     const auto [name, source] = PackageName::parse(package);
     // The name of a package that matches the driver may end in the driver's branch.
-    names.push_back(source == "matching" ? name + "*" : name);
+    names.push_back(source == "matching" ? name + "*" : name.substr(0, name.find('=')));
   }
   return names;
 }

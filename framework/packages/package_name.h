@@ -38,6 +38,21 @@ struct PackageName {
   std::string source;  ///< Empty for the default source.
 };
 
+/// The one other architecture whose packages a node can have.
+inline constexpr auto foreign_architecture = "i386";
+
+/// A name as apt takes it, in its parts: "libcuda1", ":i386" and "=535.261.03-1".
+struct QualifiedName {
+  static QualifiedName parse(const std::string& text);
+
+  std::string name;
+  std::string architecture;
+  std::string version;
+};
+
+/// The name under which gdrlab knows a package: with ":i386" if it is of that architecture.
+std::string name_with_architecture(const std::string& name, const std::string& architecture);
+
 /// What a node's package manager calls these packages. A name may be a glob.
 Strings names_on_node(const Strings& packages);
 

@@ -29,6 +29,11 @@ PackageRequest PackageRequest::of(const Strings& packages, bool with_recommends)
   return request;
 }
 
+bool PackageRequest::has_foreign_package() const {
+  return std::ranges::any_of(
+      names, [](const auto& name) { return !QualifiedName::parse(name).architecture.empty(); });
+}
+
 MatchingPackages MatchingPackages::of(const PackageRequest& request,
                                       const PackageVersions& installed,
                                       const PackageVersions& planned) {

@@ -9,6 +9,8 @@ struct PackageRequest {
   /// Each package is written as a PackageName. Throws InputError if they name several sources.
   static PackageRequest of(const Strings& packages, bool with_recommends = false);
 
+  [[nodiscard]] bool has_foreign_package() const;
+
   Strings names;
   Strings matching;  ///< The packages that must match the version of the node's driver.
   Source source;

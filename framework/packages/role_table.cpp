@@ -65,6 +65,35 @@ RoleTable RoleTable::load(const std::filesystem::path& file, const std::string& 
   return {name, roles};
 }
 
+std::optional<RoleTable::Role> RoleTable::find(const std::string& name) const {
+  if (const auto role = roles_.find(name); role != roles_.end()) return role->second;
+
+  static const RE2 series_role(R"(((?:tesla|legacy)(?:-\w+)?)-driver)");
+  const auto pattern = roles_.find("SERIES-driver");
+  std::string series;
+  if (pattern == roles_.end() || !RE2::FullMatch(name, series_role, &series)) return std::nullopt;
+  Role role = pattern->second;
+  for (auto& package : role.packages) RE2::Replace(&package, "SERIES", series);
+  RE2::Replace(&role.dkms_module, "SERIES", series);
+  return role;
+}
+
+RoleTable RoleTable::with_driver(const std::string& series) const {
+  if (includes({"", "current"}, series)) return *this;
+  std::optional<Role> role =
+      includes({"bare", "headless"}, series) ? std::nullopt : find(series + "-driver");
+  if (!role) {
+    throw InputError(fmt::format(
+        "{} has no driver series '{}'. Write it as in current, open or tesla-470.", name_, series));
+  }
+  RoleTable table = *this;
+  role->alternatives = table.roles_["driver"].alternatives;
+  table.roles_["driver"] = *role;
+  std::erase_if(role->packages, [](const auto& each) { return each.ends_with("/matching"); });
+  table.roles_["bare-driver"] = *role;
+  return table;
+}
+
 std::optional<std::string> RoleTable::why_not_absent(const Strings& roles_or_packages,
                                                      const PackageVersions& installed) const {
   Strings patterns = names_on_node(packages(roles_or_packages));
@@ -92,10 +121,12 @@ Strings RoleTable::packages(const Strings& roles_or_packages) const {
   Strings all;
   for (const auto& text : roles_or_packages) {
     const auto [name, source] = PackageName::parse(text);
-    const auto role = roles_.find(name);
-    for (const auto& each : role == roles_.end() ? Strings{name} : role->second.packages) {
+    const QualifiedName qualified = QualifiedName::parse(name);
+    const Role role = find(qualified.name).value_or(Role{{qualified.name}});
+    for (const auto& each : role.packages) {
       PackageName package = PackageName::parse(each);
-      if (package.source.empty()) package.source = source;
+      if (package.source.empty())
+        package = {package.name + qualified.architecture + qualified.version, source};
       all.push_back(package.text());
     }
   }
@@ -109,12 +140,12 @@ std::string RoleTable::expand(const std::string& script,
   re2::StringPiece rest(script);
   for (std::string before, name, field;
        RE2::Consume(&rest, next_variable, &before, &name, &field);) {
-    const auto role = roles_.find(name);
-    if (role != roles_.end() && field == "packages") {
-      expanded += before + shell_join(names_on_node(role->second.packages));
+    const auto role = find(name);
+    if (role && field == "packages") {
+      expanded += before + shell_join(names_on_node(role->packages));
       continue;
     }
-    if (role == roles_.end() || field != "dkms" || role->second.dkms_module.empty()) {
+    if (!role || field != "dkms" || role->dkms_module.empty()) {
       Strings known;
       for (const auto& [other, each] : roles_) {
         if (!each.dkms_module.empty()) known.push_back(fmt::format("${{{}.dkms}}", other));
@@ -123,7 +154,7 @@ std::string RoleTable::expand(const std::string& script,
           fmt::format("unknown variable ${{{}.{}}}. On {} there are: {}, and ${{ROLE.packages}}.",
                       name, field, name_, join(known, ", ")));
     }
-    expanded += before + shell_quote(resolve(role->second.dkms_module));
+    expanded += before + shell_quote(resolve(role->dkms_module));
   }
   return expanded + std::string(rest);
 }

@@ -31,8 +31,12 @@ class RoleTable {
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// Replaces each role by its packages, which inherit the role's source unless they name their
-  /// own. Any other name is taken as a package name.
+  /// This table with `driver` and `bare-driver` standing for a series such as "open" or
+  /// "tesla-470". An empty series changes nothing. Throws InputError if there is no such role.
+  [[nodiscard]] RoleTable with_driver(const std::string& series) const;
+
+  /// Replaces each role by its packages, which inherit the role's source, version and architecture
+  /// unless they name a source of their own. Any other name is taken as a package name.
   [[nodiscard]] Strings packages(const Strings& roles_or_packages) const;
 
   /// "the node has ...", if any of these or of their alternatives is installed.
@@ -50,6 +54,8 @@ class RoleTable {
       const std::function<std::string(const std::string&)>& resolve) const;
 
  private:
+  [[nodiscard]] std::optional<Role> find(const std::string& name) const;
+
   std::string name_;
   std::map<std::string, Role> roles_;
 };

@@ -29,6 +29,10 @@ Json verdict_json(const std::optional<Verdict>& verdict) {
   return verdict ? Json(name_of(*verdict)) : Json();
 }
 
+Json move_json(const PackageMove& move) {
+  return {{"name", move.name}, {"before", move.before}, {"after", move.after}};
+}
+
 Json step_json(const StepResult& step) {
   return {{"phase", step.phase},
           {"step", step.description},
@@ -36,7 +40,12 @@ Json step_json(const StepResult& step) {
           {"seconds", rounded(step.duration)},
           {"message", step.message},
           {"output", step.output},
-          {"kernel_log", step.kernel_log}};
+          {"kernel_log", step.kernel_log},
+          {"id", step.id},
+          {"start", step.start ? Json(rounded(*step.start)) : Json()},
+          {"build_seconds", rounded(step.build_time)},
+          {"packages", array_of(step.packages, move_json)},
+          {"kernel", step.kernel}};
 }
 
 Json finding_json(const Finding& finding) {
@@ -92,6 +101,9 @@ Json scenario_json(const ScenarioResult& result) {
           {"candidates", result.candidates},
           {"baseline", verdict_json(result.baseline)},
           {"fails_anew", result.fails_anew},
+          {"parting", result.parting},
+          {"variant", {{"driver", result.variant.driver}, {"kernel", result.variant.kernel}}},
+          {"logs", result.logs},
           {"steps", array_of(result.steps, step_json)},
           {"packages", array_of(result.packages, package_json)}};
 }
@@ -125,7 +137,7 @@ Json listing_json(const Scenario& scenario) {
           {"reference", scenario.reference},
           {"machine", scenario.machine},
           {"requires", array_of(needs_of(scenario), [](Capability need) { return name_of(need); })},
-          {"known_cause", known ? Json(known->cause) : Json()}};
+          {"known_cause", known && !known->cause.empty() ? Json(known->cause) : Json()}};
 }
 
 std::string text_of(const Json& document) {
@@ -218,6 +230,7 @@ std::string results_json(const RunResult& run) {
         run.shard ? Json(fmt::format("{}/{}", run.shard->number, run.shard->count)) : Json()},
        {"selection", run.selection},
        {"unfinished", run.unfinished},
+       {"left_out", run.left_out},
        {"packages", array_of(run.platform.packages, package_json)}});
 }
 

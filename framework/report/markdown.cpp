@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "framework/report/matrix.h"
 #include "framework/report/summary.h"
 
 namespace gdrlab {
@@ -32,12 +33,14 @@ std::string markdown_summary(const RunResult& run, const Policy& policy) {
         name_of(result.verdict), result.baseline ? ", was " + baseline_in_brief(result) : "",
         inline_text(cause_in_brief(result)), format_duration(result.duration));
     if (!fails) continue;
-    reasons +=
-        fmt::format("\n### {}\n\n{}", inline_text(result.id),
-                    code_block(describe(result) + "\n" + command_for("run", run, result.id)));
+    reasons += fmt::format("\n### {}\n\n{}", inline_text(result.id),
+                           code_block(describe(result) + "\n" + command_for("run", run, result)));
   }
   for (const auto& id : run.unfinished)
     failing += fmt::format("| {} | **unfinished** | | |\n", inline_text(id));
+  for (const auto& matrix : matrices_of(run)) others += "\n" + code_block(describe(matrix));
+  if (!run.left_out.empty())
+    reasons += "\nLeft out by the budget: " + inline_text(join(run.left_out, ", ")) + "\n";
   const auto nothing = why_run_proves_nothing(run, policy);
   return fmt::format(
       "## gdrlab on {}: {}\n\n{}| Scenario | Verdict | Cause | Time |\n|---|---|---|---|\n{}{}{}",

@@ -17,6 +17,7 @@ namespace gdrlab {
 namespace {
 
 constexpr auto lock_file = ".gdrlab.lock";
+constexpr std::array node_folders{"node", "peer", "instead/node", "instead/peer"};
 constexpr std::array log_files{"commands.log", "console.log", "kernel.log", "journal.log",
                                "offload.log"};
 constexpr std::array<std::pair<const char*, Written>, 4> result_files{
@@ -82,15 +83,26 @@ bool OutputFolder::set_aside(const fs::path& root) {
 
 fs::path OutputFolder::logs_for(const std::string& id) const {
   fs::path folder = root_ / id;
-  for (const auto* node : {"node", "peer", "instead/node", "instead/peer"}) {
-    clear_logs(folder / node);
-  }
+  for (const auto* node : node_folders) clear_logs(folder / node);
   return folder;
 }
 
 fs::path OutputFolder::logs_for(const std::string& id, const Strings& nodes) const {
   for (const auto& node : nodes) std::ignore = logs_for(fs::path(id) / node);
   return logs_for(id);
+}
+
+Strings OutputFolder::logs_of(const std::string& id, const Strings& nodes) const {
+  Strings found;
+  for (const auto& real_node : nodes.empty() ? Strings{""} : nodes) {
+    for (const auto* node : node_folders) {
+      for (const auto* name : log_files) {
+        const fs::path log = fs::path(id) / real_node / node / name;
+        if (fs::exists(root_ / log)) found.push_back(log);
+      }
+    }
+  }
+  return found;
 }
 
 void OutputFolder::copy_logs(const fs::path& other, const std::string& id) const {
@@ -107,7 +119,7 @@ void OutputFolder::copy_logs(const fs::path& other, const std::string& id) const
 void OutputFolder::save(const RunResult& run, const Policy& policy) const {
   replace_file(root_ / "results.json", results_json(run));
   replace_file(root_ / "junit.xml", junit_xml(run, policy));
-  replace_file(root_ / "report.html", results_page({run}));
+  replace_file(root_ / "report.html", report_page(run));
   replace_file(root_ / "summary.md", markdown_summary(run, policy));
 }
 

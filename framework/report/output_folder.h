@@ -28,6 +28,9 @@ class OutputFolder {
   /// Like logs_for(id), with a subfolder for each of the nodes that the scenario runs on.
   [[nodiscard]] fs::path logs_for(const std::string& id, const Strings& nodes) const;
 
+  /// The logs that are there now, as paths from this folder.
+  [[nodiscard]] Strings logs_of(const std::string& id, const Strings& nodes) const;
+
   /// Copies a scenario's logs from another run's folder, if that has them.
   void copy_logs(const fs::path& other, const std::string& id) const;
 

@@ -72,6 +72,14 @@ Gpu gpu_in(const json& object) {
   return {object.at("address"), object.value("model", ""), each_of(object, "paths", path_in)};
 }
 
+PackageMove move_in(const json& object) {
+  return {object.at("name"), object.at("before"), object.at("after")};
+}
+
+Variant variant_in(const json& object) {
+  return {object.value("driver", ""), object.value("kernel", "")};
+}
+
 StepResult step_in(const json& object) {
   return {.phase = object.at("phase"),
           .description = object.at("step"),
@@ -79,7 +87,13 @@ StepResult step_in(const json& object) {
           .duration = Seconds(object.value("seconds", 0.0)),
           .message = object.value("message", ""),
           .output = object.value("output", ""),
-          .kernel_log = object.value("kernel_log", "")};
+          .kernel_log = object.value("kernel_log", ""),
+          .id = object.value("id", ""),
+          .start = is_given(object, "start") ? std::optional(Seconds(object.value("start", 0.0)))
+                                             : std::nullopt,
+          .build_time = Seconds(object.value("build_seconds", 0.0)),
+          .packages = each_of(object, "packages", move_in),
+          .kernel = object.value("kernel", "")};
 }
 
 ScenarioResult scenario_in(const json& object) {
@@ -102,7 +116,10 @@ ScenarioResult scenario_in(const json& object) {
                         .running = {object.value("kernel", ""), object.value("driver", "")},
                         .modelled_by = list(object, "modelled_by"),
                         .fails_anew = object.value("fails_anew", false),
-                        .emulation_notes = list(object, "emulation_notes")};
+                        .emulation_notes = list(object, "emulation_notes"),
+                        .variant = variant_in(object.value("variant", json::object())),
+                        .parting = object.value("parting", ""),
+                        .logs = list(object, "logs")};
   if (is_given(object, "fault_origin"))
     result.fault_origin = named(object["fault_origin"], FaultOrigin::unknown, "origin");
   if (is_given(object, "baseline"))
@@ -151,7 +168,8 @@ RunResult run_in(const std::string& text) {
                 .options = list(document, "options"),
                 .policy = policy_in(document.value("policy", json::object())),
                 .unfinished = list(document, "unfinished"),
-                .selection = list(document, "selection")};
+                .selection = list(document, "selection"),
+                .left_out = list(document, "left_out")};
   if (is_given(document, "shard")) run.shard = parse_shard(document["shard"]);
   std::set<std::string> ids;
   for (const auto& scenario : list(document, "scenarios")) {

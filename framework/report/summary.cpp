@@ -7,6 +7,7 @@
 
 #include "framework/base/command.h"
 #include "framework/report/diagnosis.h"
+#include "framework/report/matrix.h"
 
 namespace gdrlab {
 namespace {
@@ -104,7 +105,9 @@ std::string summarise(const RunResult& run) {
     table +=
         fmt::format("{:<10}  {}{}\n", name_of(result.verdict), result.id, against_baseline(result));
   }
-  return table + tally(run) + (run.scenarios.empty() ? "" : describe_coverage(run));
+  std::string text = table + tally(run) + (run.scenarios.empty() ? "" : describe_coverage(run));
+  for (const auto& matrix : matrices_of(run)) text += "\n\n" + describe(matrix);
+  return text;
 }
 
 std::string tally(const RunResult& run) {
@@ -122,11 +125,18 @@ std::string tally(const RunResult& run) {
   }
   if (!run.unfinished.empty())
     totals.push_back(fmt::format("{} unfinished", run.unfinished.size()));
+  if (!run.left_out.empty())
+    totals.push_back(fmt::format("{} left out by the budget", run.left_out.size()));
   return totals.empty() ? "No scenario ran." : join(totals, ", ");
 }
 
-std::string command_for(const std::string& command, const RunResult& run, const std::string& id) {
+std::string command_for(const std::string& command, const RunResult& run,
+                        const ScenarioResult& result) {
+  const auto& [driver, kernel] = result.variant;
+  const std::string id = result.variant.base_of(result.id);
   Strings options = run.options;
+  if (!driver.empty()) options.insert(options.end(), {"--driver", driver});
+  if (!kernel.empty()) options.insert(options.end(), {"--kernel", kernel});
   const auto topology = std::ranges::find(options, "--topology");  // It also adds fabric/site.
   if (id != "fabric/site" && options.end() - topology >= 2) options.erase(topology, topology + 2);
   const Strings rest =

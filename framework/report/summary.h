@@ -24,7 +24,8 @@ std::string summarise(const RunResult& run);
 std::string tally(const RunResult& run);
 
 /// A gdrlab command, such as run or shell, for one of the run's scenarios on the same testbed.
-std::string command_for(const std::string& command, const RunResult& run, const std::string& id);
+std::string command_for(const std::string& command, const RunResult& run,
+                        const ScenarioResult& result);
 
 /// What regressed, what improved, where the runs diverge, and which packages differ.
 std::string describe(const Comparison& comparison);

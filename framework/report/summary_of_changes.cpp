@@ -11,19 +11,12 @@ namespace {
 
 std::string describe(const ScenarioChange& change, const std::string& label) {
   const auto verdict = [](const auto& side) { return side ? name_of(*side) : "not run"; };
-  const auto step = [](const std::optional<StepResult>& side) {
-    return side ? fmt::format("{}: {}, which {}", side->phase, join(lines(side->description), "; "),
-                              side->outcome == StepOutcome::broke     ? "broke"
-                              : side->outcome == StepOutcome::skipped ? "was skipped"
-                              : side->outcome == StepOutcome::not_run ? "was not run"
-                                                                      : "held")
-                : "no more steps";
-  };
   std::string text = fmt::format("{:<10}  {}: {} -> {}\n", label, change.id, verdict(change.before),
                                  verdict(change.after));
   if (change.divergence) {
-    text += fmt::format("  they part at  {}\n  against       {}\n", step(change.divergence->before),
-                        step(change.divergence->after));
+    text += fmt::format("  they part at  {}\n  against       {}\n",
+                        gdrlab::describe(change.divergence->before),
+                        gdrlab::describe(change.divergence->after));
   }
   if (change.trend == Trend::regressed && !change.message.empty())
     text += indent(change.message, "  ") + "\n";

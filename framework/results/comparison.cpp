@@ -146,6 +146,10 @@ Comparison compare(const RunResult& before, const RunResult& after) {
 
 void relate(ScenarioResult& result, const ScenarioResult& before, bool same_image) {
   result.baseline = before.verdict;
+  const auto divergence = divergence_of(before, result);
+  result.parting = divergence ? fmt::format("here, {}\nthere, {}", describe(divergence->after),
+                                            describe(divergence->before))
+                              : "";
   result.fails_anew = result.verdict == Verdict::failed && before.verdict == Verdict::failed &&
                       breaks_more(before, result);
 
@@ -156,6 +160,11 @@ void relate(ScenarioResult& result, const ScenarioResult& before, bool same_imag
     result.verdict = Verdict::error;
     result.message = "the known breakage is gone although no package changed: suspect the testbed";
   }
+}
+
+bool needs_archive_side(const ScenarioResult& result, bool has_repositories) {
+  return has_repositories ||
+         (result.verdict != Verdict::passed && result.verdict != Verdict::error);
 }
 
 void relate_to_archive(ScenarioResult& result, const ScenarioResult& on_the_archive,

@@ -40,6 +40,10 @@ Comparison compare(const RunResult& before, const RunResult& after);
 /// package changed, the testbed is suspect and the verdict becomes `error`.
 void relate(ScenarioResult& result, const ScenarioResult& before, bool same_image);
 
+/// Whether --ab has to run a scenario on the archive's packages too. A pass cannot be a regression,
+/// but only the archive's side shows which packages a repository has supplied.
+bool needs_archive_side(const ScenarioResult& result, bool has_repositories);
+
 /// Like relate(), for --ab. Packages that came from the user's repositories count as candidates.
 void relate_to_archive(ScenarioResult& result, const ScenarioResult& on_the_archive,
                        bool has_repositories);

@@ -73,9 +73,11 @@ RunResult merge(const std::vector<RunResult>& parts) {
       if (!includes(whole.notes, note)) whole.notes.push_back(note);
     }
     for (const auto& result : part.scenarios) add(result);
+    whole.left_out = concatenated(whole.left_out, part.left_out);
     for (const auto& id : part.unfinished)
       add({id, Verdict::error, "its run ended before it had a verdict"});
   }
+  ids.insert(whole.left_out.begin(), whole.left_out.end());
   for (const auto& id : first.selection) {
     if (!ids.contains(id)) add({id, Verdict::error, "no shard ran it"});
   }

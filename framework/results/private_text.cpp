@@ -26,7 +26,7 @@ void remove_private_text(ScenarioResult& result) {
   clean(result.message);
   for (auto& step : result.steps) {
     step.kernel_log = without_logins(step.kernel_log);
-    for (auto* text : {&step.description, &step.message, &step.output, &step.kernel_log})
+    for (auto* text : {&step.id, &step.description, &step.message, &step.output, &step.kernel_log})
       clean(*text);
   }
   clean(result.diagnosis.findings);

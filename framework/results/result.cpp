@@ -20,6 +20,19 @@ std::string name_of(StepOutcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
+std::string StepResult::label() const {
+  if (!id.empty()) return id;
+  const Strings all = lines(description);
+  return all.size() > 1 ? all[0] + " ..." : description;
+}
+
+std::string describe(const std::optional<StepResult>& step) {
+  if (!step) return "no more steps";
+  constexpr std::array endings{"held", "broke", "held", "was not run", "was skipped"};
+  return fmt::format("{}: {}, which {}", step->phase, step->label(),
+                     endings.at(static_cast<std::size_t>(step->outcome)));
+}
+
 bool is_worse(Verdict verdict, Verdict other) {
   using enum Verdict;
   const auto rank = [](Verdict each) {

@@ -8,6 +8,7 @@
 #include "framework/diagnosis/diagnosis.h"
 #include "framework/node/operations.h"
 #include "framework/testbed/backend.h"
+#include "framework/testbed/variant.h"
 
 namespace gdrlab {
 
@@ -26,18 +27,34 @@ bool is_worse(Verdict verdict, Verdict other);
 std::string name_of(Verdict verdict);
 std::string name_of(StepOutcome outcome);
 
+/// A package that a step installed, removed or replaced. A version is empty where it was absent.
+struct PackageMove {
+  std::string name;
+  std::string before;
+  std::string after;
+};
+
 struct StepResult {
   std::string phase;  ///< candidate, given, peer, when, then, remedy or instead
   std::string description;
   StepOutcome outcome = StepOutcome::not_run;
   Seconds duration{};
   std::string message;
+  std::string output;      ///< The tail of its command log.
+  std::string kernel_log;  ///< If it broke: the tail of the kernel log, or else of the console.
+  bool installs = false;   ///< Whether it installs or upgrades. This is not stored.
+  std::string id;
+  std::optional<Seconds> start;  ///< From the start of its scenario.
+  Seconds build_time{};          ///< The part of `duration` that a warm cache would have spared.
+  std::vector<PackageMove> packages;
+  std::string kernel;  ///< The one that was running after it.
 
-  // For a step that broke: the tail of its command log, and of the kernel log or else the console.
-  std::string output;
-  std::string kernel_log;
-  bool installs = false;  ///< Whether it installs or upgrades. This is not stored.
+  /// Its id, or else the first line of its description.
+  [[nodiscard]] std::string label() const;
 };
+
+/// As in "when: install driver, which broke". An unset step is one past the last.
+std::string describe(const std::optional<StepResult>& step);
 
 /// Where a scenario's fault came from.
 enum class FaultOrigin { real, modelled, unknown };
@@ -64,6 +81,9 @@ struct ScenarioResult {
   std::set<std::string> modelled_by;
   bool fails_anew = false;  ///< The baseline failed too, but in a different way.
   std::set<std::string> emulation_notes;
+  Variant variant;
+  std::string parting;  ///< The first step at which it differs from its baseline, in words.
+  Strings logs;         ///< Paths from the folder of the results.
 };
 
 /// What fails a run, besides `failed`, `error` and a verdict that is worse than its baseline.
@@ -92,6 +112,7 @@ struct RunResult {
   std::optional<Shard> shard;
   Strings unfinished;  ///< The scenarios that were chosen, and have no verdict yet.
   Strings selection;   ///< For a shard: the scenarios of all shards together.
+  Strings left_out;    ///< The scenarios that did not fit the budget.
 };
 
 /// Finds a run's results by their ids. The run must outlive it.

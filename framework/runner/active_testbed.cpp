@@ -29,18 +29,21 @@ ActiveTestbed::ActiveTestbed(const RunContext& context, const Scenario& scenario
 
 void ActiveTestbed::perform(const std::string& phase, const Step& step) {
   for (auto& node : nodes_) node.heading(phase + ": " + step.description);
-  StepResult& record = result_.steps.emplace_back(StepResult{phase, step.description});
-  const StepContext context{.node = nodes_[0],
-                            .peer = nodes_.size() > 1 ? &nodes_[1] : nullptr,
-                            .packages = testbed_->package_manager(0),
+  StepResult& record = result_.steps.emplace_back(
+      StepResult{.phase = phase, .description = step.description, .id = step.id});
+  const std::size_t own = step.on_peer ? 1 : 0;
+  const StepContext context{.node = nodes_.at(own),
+                            .peer = nodes_.size() > 1 ? &nodes_[1 - own] : nullptr,
+                            .packages = testbed_->package_manager(own),
                             .roles = context_.roles,
                             .capabilities = capabilities_,
                             .machine = machine_,
                             .diagnosis = &result_.diagnosis,
                             .stand_ins = &result_.stand_ins};
   try {
-    perform_and_record(step, context, record, commands_log(log_folder_ / node_names[0]),
-                       context_.progress);
+    perform_and_record(step, context,
+                       {testbed_->node(own), commands_log(log_folder_ / node_names.at(own))},
+                       record, context_.progress);
   } catch (const StepFailure&) {
     candidates_.mark_involved(step);
     candidates_.mark_involved(*testbed_);
@@ -50,10 +53,10 @@ void ActiveTestbed::perform(const std::string& phase, const Step& step) {
   candidates_.verify(*testbed_);
 }
 
-Diagnosis ActiveTestbed::diagnose_node() {
-  const Progress::Task task(context_.progress, "diagnose the node");
-  nodes_[0].heading("diagnosis");
-  return diagnose(nodes_[0]);
+Diagnosis ActiveTestbed::diagnose_node(std::size_t index) {
+  const Progress::Task task(context_.progress, std::string("diagnose the ") + node_names.at(index));
+  nodes_.at(index).heading("diagnosis");
+  return diagnose(nodes_[index]);
 }
 
 void ActiveTestbed::collect() {

@@ -17,7 +17,7 @@ class ActiveTestbed {
   Testbed& testbed() { return *testbed_; }
 
   void perform(const std::string& phase, const Step& step);
-  Diagnosis diagnose_node();
+  Diagnosis diagnose_node(std::size_t index = 0);
 
   /// Saves each node's kernel log and journal, and records kernel traces, stand-ins and packages.
   /// Throws NodeDown if a node no longer answers, after reading its console.

@@ -18,9 +18,13 @@ Steps CandidateTracker::image_replacement() const {
   if (candidates.empty()) return {};
   Strings names;
   for (const auto& candidate : candidates) names.push_back(candidate.record.name);
-  Step step = custom_step(
-      "candidate", "replace the image's " + join(names, ", "),
-      [candidates](StepContext& context) { context.packages.reinstall(context.node, candidates); });
+  // A guest is to be as if its image had been made with them. A real node gets a real upgrade.
+  const bool afresh = context_.backend.fleet() == nullptr;
+  Step step = custom_step("candidate", "replace the image's " + join(names, ", "),
+                          [=](StepContext& context) {
+                            context.packages.reinstall(context.node, candidates);
+                            if (afresh) context.packages.drop_obsolete_files(context.node, names);
+                          });
   step.effect = PackageEffect::installs;
   step.packages = names;
   return {step};

@@ -13,7 +13,8 @@ RoleTable roles_for(const Backend& backend, const std::vector<Scenario>& scenari
   const std::string name = backend.distribution();
   const fs::path built_in = data_path("framework/packages/roles") / (name + ".yaml");
   RoleTable roles = RoleTable::load(backend.role_table().value_or(built_in), name);
-  for (const auto& scenario : scenarios) check_variables(scenario, roles);
+  for (const auto& scenario : scenarios)
+    check_variables(scenario, roles.with_driver(scenario.variant.driver));
   return roles;
 }
 

@@ -32,7 +32,7 @@ void show_plan(const RunContext& context, const Scenario& scenario) {
                                      {"then", scenario.then},
                                      {"remedy", known.remedy},
                                      {"instead", known.instead.value_or(Steps{})}}) {
-    for (const auto& step : steps) show_step(context, phase, step, nodes.at(0));
+    for (const auto& step : steps) show_step(context, phase, step, nodes.at(step.on_peer ? 1 : 0));
   }
   for (const auto& node : nodes) {
     if (node.hooks.empty()) context.progress.say(fmt::format("  {} is not changed", node.name));

@@ -5,8 +5,11 @@
 namespace gdrlab {
 
 InitialState::InitialState(const Scenario& scenario, Testbed& testbed)
-    : diagnosis_(diagnose(testbed.node(0))),
+    : diagnoses_{diagnose(testbed.node(0)), {.examined = false}},
       package_steps_left_(std::ranges::count_if(scenario.when, is_meant_to_change, &Step::effect)) {
+  if (std::ranges::any_of(scenario.when, &Step::on_peer) ||
+      std::ranges::any_of(scenario.then, &Step::on_peer))
+    diagnoses_[1] = diagnose(testbed.node(1));
   if (package_steps_left_ > 0) packages_ = testbed.package_manager(0).state(testbed.node(0));
 }
 

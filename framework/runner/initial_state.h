@@ -12,13 +12,14 @@ class InitialState {
   /// Call this after each `when` step that holds, and after a script that breaks.
   void note(const Step& step, Testbed& testbed);
 
-  [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
+  /// The peer has been examined only if a step under test runs there.
+  [[nodiscard]] const Diagnosis& diagnosis(std::size_t node) const { return diagnoses_.at(node); }
 
   /// Whether all `when` steps that install, upgrade or purge have held, and no package has changed.
   [[nodiscard]] bool changed_nothing() const { return packages_ && package_steps_left_ == 0; }
 
  private:
-  Diagnosis diagnosis_;
+  std::array<Diagnosis, 2> diagnoses_;
   std::ptrdiff_t package_steps_left_;
   std::optional<PackageState> packages_;  ///< Reset once any package has changed.
 };

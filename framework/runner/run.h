@@ -6,6 +6,7 @@
 #include "framework/report/output_folder.h"
 #include "framework/runner/context.h"
 #include "framework/runner/jobs.h"
+#include "framework/runner/planner.h"
 
 namespace gdrlab {
 
@@ -24,6 +25,8 @@ struct RunRequest {
   Strings nodes;                    ///< Real nodes, on each of which every scenario is to run.
   std::optional<std::size_t> jobs;  ///< The default fits the backend.
   bool shell_on_failure = false;
+  /// Scenarios that would end later are left out. One that has started is never stopped.
+  std::optional<Seconds> budget;
 
   // These are only copied into the results.
   Strings notes;
@@ -35,13 +38,16 @@ struct RunRequest {
 /// of calls in sequence. Throws InputError or TestbedError if the run cannot start.
 RunResult run_scenarios(Backend& backend, Progress& progress, RunRequest request);
 
+/// Shows what run_scenarios() would run, why, and for how long. It writes no results.
+Agenda preview(Backend& backend, Progress& progress, RunRequest request);
+
 /// run_scenarios() in separate calls, for a caller that chooses the order. The results are saved at
 /// the start and after each scenario.
 class Run {
  public:
   Run(Backend& backend, Progress& progress, RunRequest request);
 
-  /// The scenarios that remain after selection by candidates and by shard.
+  /// The scenarios that remain after selection by candidates, by shard and by budget.
   [[nodiscard]] const std::vector<Scenario>& scenarios() const { return request_.scenarios; }
 
   /// Starts `selected`, a subset of scenarios(). Call it once.
@@ -57,8 +63,9 @@ class Run {
 
  private:
   void prepare();
-  void choose_for_candidates();
-  std::size_t job_count(std::size_t runnable);
+  void follow(const Agenda& agenda);
+  bool leave_out_if_late(const std::string& id);
+  void compare_with_archive(const Scenario& scenario, ScenarioResult& result);
   ScenarioResult run_side(Origin origin, const OutputFolder& out, const Scenario& scenario,
                           bool shell_on_failure);
   std::optional<ScenarioResult> earlier_failure(const std::string& id);
@@ -73,9 +80,11 @@ class Run {
   std::optional<ResultIndex> baseline_;
   OutputFolder out_;
   std::optional<OutputFolder> archive_out_;
-  bool prepared_ = false;
+  Stopwatch watch_;
+  std::map<std::string, Seconds> dispensable_;  ///< The scenarios that a budget may yet leave out.
 
-  std::mutex mutex_;  ///< Guards the next two.
+  std::mutex mutex_;                ///< Guards the next three.
+  std::optional<Planner> planner_;  ///< Set once the backend is prepared.
   RunResult run_;
   RunResult archive_run_;
   Autosave autosave_{[this] { save(); }};

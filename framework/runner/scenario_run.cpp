@@ -6,6 +6,7 @@
 
 #include "framework/base/errors.h"
 #include "framework/diagnosis/logs/attribution.h"
+#include "framework/report/summary.h"
 #include "framework/results/private_text.h"
 #include "framework/runner/active_testbed.h"
 #include "framework/runner/initial_state.h"
@@ -25,6 +26,7 @@ struct Break {
   std::string symptom;
   bool node_down = false;
   std::optional<Diagnosis> diagnosis;
+  std::size_t node = 0;  ///< The one that the step ran on.
 };
 
 struct PhasedStep {
@@ -55,7 +57,7 @@ class ScenarioRun {
       : context_(context), scenario_(scenario), log_folder_(std::move(log_folder)) {}
 
   ScenarioResult run(bool shell_on_failure) {
-    const Stopwatch watch;
+    const Clock::time_point start = Clock::now();
     result_.id = scenario_.id;
     Judgement judgement = guarded([&] { return judge(); });
     if (judgement.verdict == Verdict::error) leave_cause_unknown();
@@ -68,7 +70,10 @@ class ScenarioRun {
           join({result_.candidates.begin(), result_.candidates.end()}, ", "), result_.message);
     }
     note_stand_ins();
-    result_.duration = watch.elapsed();
+    result_.duration = Clock::now() - start;
+    for (auto& step : result_.steps) {
+      if (step.start) *step.start -= start.time_since_epoch();
+    }
 
     if (shell_on_failure && active_ && judgement.verdict == Verdict::failed) offer_shell();
     if (active_) release();
@@ -102,7 +107,7 @@ class ScenarioRun {
       return {Verdict::skipped, no_package_changes};
     if (!broke) broke = follow(plan, scenario_.when.size());
     if (!broke && known == nullptr) return {Verdict::passed, "every step held"};
-    if (!broke) return {Verdict::fixed, fmt::format("every step held, despite {}", known->cause)};
+    if (!broke) return {Verdict::fixed, why_fixed(*known)};
 
     const Diagnosis whole = find_causes(*broke);
     if (known == nullptr || broke->node_down) return {Verdict::failed, broke->summary};
@@ -110,7 +115,22 @@ class ScenarioRun {
       return {Verdict::failed, *difference + ": " + broke->summary};
     }
     keep_if_ranked_first(known->cause, whole);
-    return cure(*known);
+    if (known->has_cure()) {
+      if (const auto failure = try_cure(*known, broke->node)) return {Verdict::failed, *failure};
+    }
+    return {Verdict::reproduced,
+            fmt::format(
+                "it broke with '{}'{}, {}", known->symptom,
+                known->cause.empty() ? "" : " because of " + known->cause,
+                known->has_cure() ? "and the remedy cured it" : "as expected. No remedy is known")};
+  }
+
+  [[nodiscard]] std::string why_fixed(const KnownBreakage& known) const {
+    return fmt::format("every step held, despite {}{}",
+                       known.cause.empty() ? "the known breakage" : known.cause,
+                       context_.origin == Origin::archive
+                           ? ". Either the archive has the fix, or the steps do not show the fault"
+                           : "");
   }
 
   void note_initial_state() {
@@ -123,10 +143,10 @@ class ScenarioRun {
     result_.earlier_findings.clear();
     if (broke.diagnosis) return result_.diagnosis = *broke.diagnosis;
 
-    const Diagnosis& before = initial_->diagnosis();
+    const Diagnosis& before = initial_->diagnosis(broke.node);
     const Findings in_output = findings_in(broke.symptom);
-    const Diagnosis now =
-        broke.node_down ? Diagnosis{.findings = before.findings} : active_->diagnose_node();
+    const Diagnosis now = broke.node_down ? Diagnosis{.findings = before.findings}
+                                          : active_->diagnose_node(broke.node);
     auto [causes, earlier] =
         attribute(before, now.findings, broke.node_down ? Findings{} : in_output);
     result_.diagnosis = now;
@@ -194,9 +214,12 @@ class ScenarioRun {
         if (phase == "when" && step->effect == PackageEffect::unknown && !node_down)
           initial_->note(*step, active_->testbed());
         const auto* diagnosed = dynamic_cast<const DiagnosedFailure*>(&failure);
-        return Break{i, fmt::format("'{}' broke: {}", step->description, failure.what()),
-                     failure.symptom(), node_down,
-                     diagnosed != nullptr ? std::optional(diagnosed->diagnosis) : std::nullopt};
+        return Break{i,
+                     fmt::format("'{}' broke: {}", result_.steps.back().label(), failure.what()),
+                     failure.symptom(),
+                     node_down,
+                     diagnosed != nullptr ? std::optional(diagnosed->diagnosis) : std::nullopt,
+                     step->on_peer ? 1U : 0U};
       }
     }
     return std::nullopt;
@@ -209,6 +232,7 @@ class ScenarioRun {
     if (!contains(broke.symptom, known.symptom)) {
       return fmt::format("the known symptom '{}' did not appear", known.symptom);
     }
+    if (known.cause.empty()) return std::nullopt;
     // The declared cause must rank first among all findings, or among those of the failure.
     if (const auto otherwise = whole.why_not_ranked_first(known.cause);
         otherwise && result_.diagnosis.why_not_ranked_first(known.cause)) {
@@ -217,7 +241,8 @@ class ScenarioRun {
     return std::nullopt;
   }
 
-  Judgement cure(const KnownBreakage& known) {
+  /// Returns what went wrong, if anything did. `node` is the one on which the step broke.
+  std::optional<std::string> try_cure(const KnownBreakage& known, std::size_t node) {
     std::optional<Break> broke;
     if (known.instead) {
       active_->collect();
@@ -230,18 +255,13 @@ class ScenarioRun {
     }
     if (broke) {
       keep_if_ranked_first(known.cause, find_causes(*broke));
-      return {Verdict::failed, "the remedy did not work: " + broke->summary};
+      return "the remedy did not work: " + broke->summary;
     }
 
     // A cause that only a step's output can show is gone once that step holds.
-    const bool is_in_state = includes(diagnosable_causes(), known.cause);
-    if (const auto otherwise =
-            is_in_state ? active_->diagnose_node().why_not_ruled_out(known.cause) : std::nullopt) {
-      return {Verdict::failed, "after the remedy, " + *otherwise};
-    }
-    return {Verdict::reproduced,
-            fmt::format("it broke with '{}' because of {}, and the remedy cured it", known.symptom,
-                        known.cause)};
+    if (!includes(diagnosable_causes(), known.cause)) return std::nullopt;
+    const auto otherwise = active_->diagnose_node(node).why_not_ruled_out(known.cause);
+    return otherwise ? std::optional("after the remedy, " + *otherwise) : std::nullopt;
   }
 
   /// A failure stands even if transfers were skipped. A pass does not.
@@ -286,7 +306,7 @@ class ScenarioRun {
   }
 
   void offer_shell() {
-    context_.progress.say(result_.message +
+    context_.progress.say(describe(result_) +
                           "\nThis is a root shell on the node. Leave it to go on.");
     try {
       active_->testbed().shell();

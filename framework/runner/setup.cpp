@@ -86,8 +86,10 @@ void Setup::add_node(Origin origin, const fs::path& log_folder) {
 
 void Setup::add_steps(const std::string& phase, const Steps& steps) {
   for (const auto& step : steps) {
-    Entry& entry =
-        entries_.emplace_back(Entry{request_.nodes.size() - 1, step, {phase, step.description}});
+    Entry& entry = entries_.emplace_back(
+        Entry{request_.nodes.size() - 1,
+              step,
+              {.phase = phase, .description = step.description, .id = step.id}});
     request_.nodes.back().setup.push_back(step.is_premise() ? as_premise(entry) : as_change(entry));
   }
 }
@@ -131,7 +133,7 @@ SetupStep Setup::as_change(Entry& entry) const {
     recorded.heading(entry.record.phase + ": " + entry.step.description);
     perform_and_record(
         entry.step, {recorded, nullptr, packages, context_.roles, capabilities_, request_.machine},
-        entry.record, log, context_.progress);
+        {node, log}, entry.record, context_.progress);
   };
   setup.holds = [this, &entry](Node& node, const PackageManager& packages,
                                const Capabilities& capabilities) {

@@ -83,8 +83,9 @@ Strings stand_ins_in(const Yaml& list) {
 KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const StepReader& reader) {
   yaml.allow_keys({"at", "symptom", "cause", "distributions", "remedy", "resume", "instead"});
   KnownBreakage breakage{.at = find_step(yaml["at"], scenario),
-                         .symptom = trim(nonblank(yaml["symptom"])),
-                         .cause = yaml["cause"].one_of(Causes::known().ids(), "cause")};
+                         .symptom = trim(nonblank(yaml["symptom"]))};
+  if (const auto cause = yaml.find("cause"))
+    breakage.cause = cause->one_of(Causes::known().ids(), "cause");
   if (const auto where = yaml.find("distributions")) {
     for (const auto& item : where->name_items())
       breakage.distributions.push_back(item.one_of(RoleTable::names(), "distribution"));
@@ -92,13 +93,13 @@ KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const S
 
   const auto remedy = yaml.find("remedy");
   const auto instead = yaml.find("instead");
-  if (remedy.has_value() == instead.has_value()) yaml.fail("give either 'remedy' or 'instead'");
+  if (remedy && instead) yaml.fail("give either 'remedy' or 'instead'");
   if (remedy) breakage.remedy = reader.steps(*remedy);
   if (instead) breakage.instead = reader.steps(*instead);
 
   breakage.resume = breakage.at;
   if (const auto resume = yaml.find("resume")) {
-    if (instead) resume->fail("'resume' goes with 'remedy'; 'instead' always starts afresh");
+    if (!remedy) resume->fail("'resume' goes with 'remedy'; 'instead' always starts afresh");
     breakage.resume = find_step(*resume, scenario);
     if (breakage.resume > breakage.at) resume->fail("this would skip the step that broke");
   }
@@ -111,12 +112,14 @@ Scenario load_flow(const std::filesystem::path& file, const std::string& id,
                    const Fragments& fragments) {
   const Yaml flow = Yaml::load(file);
   flow.allow_keys({"summary", "reference", "emulated", "tags", "machine", "requires", "peer",
-                   "given", "when", "then", "known_breakage", "stand_ins", "fault_from"});
+                   "given", "when", "then", "known_breakage", "stand_ins", "fault_from",
+                   "exercises"});
 
   Scenario scenario{.id = id, .summary = trim(nonblank(flow["summary"]))};
   if (const auto value = flow.find("reference")) scenario.reference = value->text();
   if (const auto value = flow.find("emulated")) scenario.emulated = trim(value->text());
   if (const auto value = flow.find("tags")) scenario.tags = value->names();
+  if (const auto value = flow.find("exercises")) scenario.exercises = value->names();
   if (const auto value = flow.find("machine")) scenario.machine = machine_in(*value);
   if (const auto value = flow.find("stand_ins")) scenario.stand_ins = stand_ins_in(*value);
   if (const auto value = flow.find("fault_from"))

@@ -5,6 +5,7 @@
 
 #include "framework/machine/profile.h"
 #include "framework/scenario/step.h"
+#include "framework/testbed/variant.h"
 
 namespace gdrlab {
 
@@ -13,12 +14,14 @@ namespace gdrlab {
 struct KnownBreakage {
   std::size_t at = 0;
   std::string symptom;    ///< Text that the node prints as it breaks.
-  std::string cause;      ///< What the diagnosis must rank first.
+  std::string cause;      ///< What the diagnosis must rank first. Empty if it is not known.
   Strings distributions;  ///< Where it is known. Empty means everywhere.
 
   Steps remedy;  ///< Repairs the node in place; the scenario goes on from step `resume`.
   std::size_t resume = 0;
   std::optional<Steps> instead;  ///< Or: restart from `given`, with these steps as `when`.
+
+  [[nodiscard]] bool has_cure() const { return instead || !remedy.empty(); }
 };
 
 /// States behaviour that users want. It names no backend.
@@ -40,6 +43,9 @@ struct Scenario {
   Strings stand_ins;  ///< The stand-ins that its own steps use, on any testbed.
   /// The stand-ins that produce its known or injected fault. Empty if real software produces it.
   std::optional<Strings> modelled_by;
+  /// Globs over what it tests most directly: packages' names, and paths of their files.
+  Strings exercises;
+  Variant variant;
 };
 
 /// Everything that the scenario needs of a testbed.

@@ -11,6 +11,8 @@ const Verb::Registration custom({
     .perform = [](const Step& step, StepContext& context) { step.body(context); },
 });
 
+const Verb::Registration on_peer_verb({.name = "on-peer"});
+
 }  // namespace
 
 Step wrapping(const Step& inner, std::string verb, Strings arguments) {
@@ -20,6 +22,22 @@ Step wrapping(const Step& inner, std::string verb, Strings arguments) {
   step.inner = {inner};
   step.body = nullptr;
   return step;
+}
+
+Step on_peer(const Step& step) {
+  Step moved{.verb = "on-peer",
+             .description = step.description + " on the peer",
+             .needs = step.needs,
+             .script = step.script,
+             .inner = {step},
+             .name = step.name,
+             .on_peer = true};
+  moved.needs.insert(Trait::two_nodes);
+  const auto is_permission = [](Capability need) {
+    return std::holds_alternative<Permission>(need);
+  };
+  if (std::ranges::any_of(step.needs, is_permission)) moved.needs.insert(Permission::changes_peer);
+  return moved;
 }
 
 Step custom_step(std::string name, const std::string& description,

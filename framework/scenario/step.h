@@ -55,10 +55,12 @@ struct Step {
   std::string script;  ///< The shell text that it runs, if any.
 
   std::vector<Step> inner;                 ///< The step that it wraps, if any.
-  std::function<void(StepContext&)> body;  ///< Only a custom_step() has one.
+  std::function<void(StepContext&)> body;  ///< For behaviour that the rest cannot describe.
 
   std::string name = verb;  ///< The name by which a known breakage refers to this step.
   std::string place;        ///< FILE:LINE, in a flow.
+  std::string id;           ///< What its flow calls it, if anything.
+  bool on_peer = false;     ///< The runner gives it the peer as its node.
 
   /// Whether the step only asserts that packages are absent. In a set-up, that is a precondition.
   [[nodiscard]] bool is_premise() const {
@@ -70,6 +72,9 @@ using Steps = std::vector<Step>;
 
 /// A step that wraps another. It starts with the inner step's name, description and needs.
 Step wrapping(const Step& inner, std::string verb, Strings arguments = {});
+
+/// The same step on the second node. It does nothing to the first node's packages.
+Step on_peer(const Step& step);
 
 /// A step that a C++ scenario defines for itself. In a set-up, the description is the step's cache
 /// key, so it must cover everything that the step does.

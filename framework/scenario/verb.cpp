@@ -44,15 +44,18 @@ Step parse_step(const Yaml& item) {
       entries, [](const auto& each) { return includes(names, each.first.text()); });
   if (entry == entries.end()) {
     for (const auto& [key, value] : entries) {
-      if (key.text() != "id") std::ignore = key.one_of(concatenated(names, {"use"}), "step");
+      if (!includes({"id", "on"}, key.text()))
+        std::ignore = key.one_of(concatenated(names, {"use"}), "step");
     }
     item.fail("this step does nothing. Choose from: " + join(names, ", ") + ".");
   }
 
   const Verb& verb = Verb::named(entry->first.text());
-  item.allow_keys(concatenated({verb.name, "id"}, verb.options));
+  item.allow_keys(concatenated({verb.name, "id", "on"}, verb.options));
   Step step = verb.parse(item, verb.name);
-  if (const auto id = item.find("id")) step.name = nonblank(*id);
+  if (const auto on = item.find("on"); on && on->one_of({"node", "peer"}, "node") == "peer")
+    step = on_peer(step);
+  if (const auto id = item.find("id")) step.id = step.name = nonblank(*id);
   return step;
 }
 

@@ -12,6 +12,19 @@
 namespace gdrlab::steps {
 namespace {
 
+/// apt would take any other text for an option, a pattern or a removal.
+void check_name(const std::string& text, const Yaml& list) {
+  const auto [name, architecture, version] = QualifiedName::parse(text);
+  if (!RE2::FullMatch(name, "[a-z0-9][a-z0-9.+-]*[a-z0-9+]"))
+    list.fail(fmt::format("'{}' is no role or package name. Write several as [a, b].", text));
+  if (!architecture.empty() && architecture.substr(1) != foreign_architecture) {
+    list.fail(fmt::format("in '{}', the architecture can only be {}. The node's own needs no name.",
+                          text, foreign_architecture));
+  }
+  if (!RE2::FullMatch(version, R"((=\d([\w.+~:*-]*[\w*~])?)?)"))
+    list.fail(fmt::format("'{}' has no version after its '='. Write NAME=1.2-3.", text));
+}
+
 Strings package_names(const Yaml& list) {
   Strings names = list.names();
   if (names.empty()) list.fail("name at least one role or package");
@@ -26,12 +39,29 @@ Strings package_names(const Yaml& list) {
         sources.size() > 1) {
       list.fail("one step can name only one source. Split it in two.");
     }
-    // apt would take anything else for an option, a pattern or a removal.
-    if (!RE2::FullMatch(name, "[a-z0-9][a-z0-9.+-]*[a-z0-9+]")) {
-      list.fail(fmt::format("'{}' is no role or package name. Write several as [a, b].", name));
-    }
+    check_name(name, list);
   }
   return names;
+}
+
+/// For a step that acts on whichever version the node has.
+Strings unversioned_names(const Yaml& list) {
+  Strings names = package_names(list);
+  if (contains(join(names, " "), "=")) list.fail("this takes names without versions");
+  return names;
+}
+
+Step removal(const std::string& verb, const Strings& names) {
+  return {.verb = verb,
+          .arguments = names,
+          .description = verb + " " + join(names, ", "),
+          .needs = {Permission::destructive},
+          .effect = PackageEffect::purges,
+          .unwanted = names};
+}
+
+Step parse_removal(const Yaml& step, const std::string& verb) {
+  return removal(verb, unversioned_names(step[verb]));
 }
 
 Step package_step(const std::string& verb, const Strings& names, bool with_recommends) {
@@ -47,7 +77,7 @@ Step package_step(const std::string& verb, const Strings& names, bool with_recom
 
 Step with_moves(const Yaml& step, const Step& parsed) {
   const auto moves = step.is_map() ? step.find("moves") : std::nullopt;
-  return moves ? moving(parsed, package_names(*moves)) : parsed;
+  return moves ? moving(parsed, unversioned_names(*moves)) : parsed;
 }
 
 Step parse_packages(const Yaml& step, const std::string& verb) {
@@ -83,7 +113,10 @@ bool has_packages(const Step& step, StepContext& context) {
              std::ranges::any_of(
                  versions, [&](const auto& each) { return each.first.starts_with(package.name); });
     }
-    return includes({"", "previous", "release"}, package.source) && versions.contains(package.name);
+    const auto [name, architecture, version] = QualifiedName::parse(package.name);
+    const auto installed = versions.find(name + architecture);
+    return includes({"", "previous", "release"}, package.source) && installed != versions.end() &&
+           (version.empty() || glob_matches(version.substr(1), installed->second));
   });
 }
 
@@ -145,18 +178,26 @@ const Verb::Registration fetch_verb({
 
 const Verb::Registration purge_verb({
     .name = "purge",
-    .parse = [](const Yaml& step,
-                const std::string& verb) { return purge(package_names(step[verb])); },
+    .parse = parse_removal,
     .commands =
         [](const Step& step, const PackageManager& packages, const RoleTable& roles) {
           return std::vector{packages.purge_command(names_on_node(roles.packages(step.unwanted)))};
         },
 });
 
+const Verb::Registration remove_verb({
+    .name = "remove",
+    .parse = parse_removal,
+    .commands =
+        [](const Step& step, const PackageManager& packages, const RoleTable& roles) {
+          return std::vector{packages.remove_command(names_on_node(roles.packages(step.unwanted)))};
+        },
+});
+
 const Verb::Registration absent_verb({
     .name = "absent",
     .parse = [](const Yaml& step,
-                const std::string& verb) { return absent(package_names(step[verb])); },
+                const std::string& verb) { return absent(unversioned_names(step[verb])); },
     .perform = check_absent,
 });
 
@@ -201,14 +242,7 @@ Step boot_kernel(const Strings& roles_or_packages) {
   return step;
 }
 
-Step purge(const Strings& roles_or_packages) {
-  return {.verb = "purge",
-          .arguments = roles_or_packages,
-          .description = "purge " + join(roles_or_packages, ", "),
-          .needs = {Permission::destructive},
-          .effect = PackageEffect::purges,
-          .unwanted = roles_or_packages};
-}
+Step purge(const Strings& roles_or_packages) { return removal("purge", roles_or_packages); }
 
 Step absent(const Strings& roles_or_packages) {
   return {.verb = "absent",

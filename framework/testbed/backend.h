@@ -90,9 +90,9 @@ struct RealNode {
 inline std::set<std::string> emulated_silicon() { return {"cuda", "gpu", "nic"}; }
 
 inline const Strings& stand_in_names() {
-  static const Strings all{"cluster-manager", "connectx", "cuda",  "fabricmanager",
-                           "gdrcopy",         "gpu",      "ibsim", "nic",
-                           "nv-peer-mem",     "nvme",     "ofed",  "pci-stub"};
+  static const Strings all{
+      "cluster-manager", "connectx", "cuda", "fabricmanager", "gdrcopy", "gpu", "ibsim", "nic",
+      "nv-peer-mem",     "nvme",     "nvml", "ofed",          "pci-stub"};
   return all;
 }
 
@@ -155,6 +155,10 @@ struct Capacity {
   std::string limit = "this backend runs one scenario at a time";  ///< Why not more.
 };
 
+/// The names of all packages that a node has after it has installed these. Throws StepFailure if
+/// it could not install them.
+using Closure = std::function<Strings(const Strings& packages, bool with_recommends)>;
+
 class Fleet;
 
 /// A source of nodes. Making one is cheap and starts nothing.
@@ -201,6 +205,22 @@ class Backend {
   /// The names of all packages that a node of Origin::candidate has once it has installed these.
   /// Throws StepFailure if it could not.
   virtual Strings closure(const Strings& packages, bool with_recommends) = 0;
+
+  /// A closure() for many questions about these packages, which may trade exactness for speed.
+  virtual Closure quick_closure(const Strings& /*packages*/) {
+    return std::bind_front(&Backend::closure, this);
+  }
+
+  /// False if it is known that no usual source has a package of this name.
+  virtual bool offers(const std::string& /*package*/) { return true; }
+
+  /// The file of the archive's own package of this name, if that can be had.
+  virtual std::optional<std::filesystem::path> archive_build(const std::string& /*package*/) {
+    return {};
+  }
+
+  /// A disposable folder for notes on how long steps take on these nodes, if it keeps any.
+  virtual std::optional<std::filesystem::path> timings_folder() { return {}; }
 
   /// Sets up the requested nodes. Exceptions from set-up steps propagate.
   virtual std::unique_ptr<Testbed> acquire(const TestbedRequest& request) = 0;

@@ -45,7 +45,7 @@ TEST_F(Uploads, PassOverWhatIsNotToBeInstalled) {
               ElementsAre(HasSubstr("aa-dbgsym_1-1.deb: debug"), HasSubstr("built for i386"),
                           HasSubstr("aa_1-1.dsc: source")));
   EXPECT_EQ(upload.release, "bookworm");
-  EXPECT_THAT(load_upload({folder.path()}), FieldsAre(SizeIs(1), SizeIs(2), std::nullopt));
+  EXPECT_THAT(load_upload({folder.path()}), FieldsAre(SizeIs(1), SizeIs(2), "bookworm"));
 }
 
 TEST_F(Uploads, TakeTheReleaseFromASignedChangesFileWithCrLf) {
@@ -54,6 +54,13 @@ TEST_F(Uploads, TakeTheReleaseFromASignedChangesFileWithCrLf) {
              "-----BEGIN PGP SIGNED MESSAGE-----\r\n\r\n" + join(lines(read_file(file)), "\r\n"));
   EXPECT_EQ(load_upload({file}).release, "sid");
   EXPECT_EQ(load_upload({changes("UNRELEASED")}).release, std::nullopt);
+}
+
+TEST_F(Uploads, TakeTheReleaseOfAFolderFromTheChangesFileOfItsPackages) {
+  write_file(folder / "old.changes", "Distribution: bookworm\nChecksums-Sha256:\n 0 1 gone.deb\n");
+  EXPECT_EQ(load_upload({folder.path()}).release, std::nullopt);
+  changes("trixie");
+  EXPECT_EQ(load_upload({folder.path()}).release, "trixie");
 }
 
 TEST_F(Uploads, AreRefusedByName) {
@@ -92,8 +99,8 @@ Strings chosen_for(const Strings& names) {
                                          .given = {steps::install({"ofed"})},
                                          .peer = Steps{steps::install({"driver"})}}};
   Strings ids;
-  for (const auto& each : scenarios_for(candidates, catalogue, {"debian", {}}, closure))
-    ids.push_back(each.id);
+  Involvement involvement(candidates, {"debian", {}}, closure);
+  for (const auto& each : scenarios_for(involvement, catalogue)) ids.push_back(each.id);
   return ids;
 }
 
@@ -170,8 +177,14 @@ TEST_F(CandidateRun, TakesOtherScenariosAndCandidatesAtEachCall) {
 
 TEST_F(CandidateRun, ReplacesAPackageOfTheImageFirst) {
   backend.image = {"aa"};
+  node.answers["${Conffiles}"] = {0, " /etc/kept 00\n /etc/left behind 00 obsolete\n"};
   EXPECT_THAT(run(), has_verdict(passed));
-  EXPECT_THAT(node.history.at(1), AllOf(HasSubstr("--reinstall"), EndsWith("aa=1")));
+  Strings changes = node.history;
+  std::erase_if(changes, [](const auto& line) {
+    return !line.starts_with("apt-get") && !line.starts_with("rm ");
+  });
+  EXPECT_THAT(changes, ElementsAre(AllOf(HasSubstr("--reinstall"), EndsWith("aa=1")),
+                                   "rm -f /etc/left behind", EndsWith("bb"), EndsWith("aa")));
 }
 
 TEST(Baseline, FailsTheRunOnlyWhenAVerdictIsWorse) {

@@ -118,8 +118,8 @@ INSTANTIATE_TEST_SUITE_P(
         BadFlow{"UnknownCause",
                 "then: [reboot]\nknown_breakage: {at: reboot, symptom: s, cause: link-dwn}",
                 "3: unknown cause 'link-dwn'. Did you mean 'link-down'?"},
-        BadFlow{"NoCure",
-                "then: [reboot]\nknown_breakage: {at: reboot, symptom: s, cause: link-down}",
+        BadFlow{"TwoCures",
+                "then: [reboot]\nknown_breakage: {at: reboot, symptom: s, remedy: [], instead: []}",
                 "3: give either 'remedy' or 'instead'"},
         BadFlow{
             "ResumeSkipsTheBreak",
@@ -137,7 +137,7 @@ TEST(PlannedVersions, AreThoseThatAptWouldInstall) {
                                "Inst dkms (3.0.10-8 Debian:12/stable [all])\n"
                                "Inst libc6:i386 [2.36-8] (2.36-9 Debian:12/stable [i386]) []\n"
                                "Conf other (2 Debian:12/stable [all])\n"),
-              ElementsAre(Pair("dkms", "3.0.10-8"), Pair("libc6", "2.36-9")));
+              ElementsAre(Pair("dkms", "3.0.10-8"), Pair("libc6:i386", "2.36-9")));
 }
 
 TEST(RoleTable, GivesARolesSourceToThosePackagesThatHaveNone) {

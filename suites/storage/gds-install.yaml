@@ -2,6 +2,7 @@ summary: GPUDirect Storage installs through a cluster manager's image
 emulated: The drivers registered, and no I/O went to GPU memory.
 tags: [slow]
 requires: nvme
+exercises: [nvidia-fs-dkms, "/usr/src/nvidia-fs-*", gds-tools, "libcufile*"]
 given:
   - absent: [gds-drivers, nvidia-fs]
   - use: open-driver-on-ofed

@@ -105,6 +105,7 @@ Strings SitePackages::apt(const std::string& program, const Strings& arguments) 
 SitePackages::Plan SitePackages::plan(const PackageRequest& request,
                                       const PackageVersions& earlier) {
   AptArguments arguments{request.names};
+  if (request.has_foreign_package()) enabled_.reset();  // Its index is not fetched yet.
   enable(sources_for(request.source));
   const Pins pins = pins_for(request.source, arguments.packages);
   std::string text;

@@ -15,6 +15,8 @@ namespace gdrlab::vm {
 constexpr auto port_name = "org.gdrlab.agent";
 constexpr auto offload_socket = "/run/gdrlab-offload";
 constexpr auto real_tools_folder = "/usr/lib/gdrlab/real";
+constexpr auto shell_folder = "/usr/lib/gdrlab/shell";  ///< Its bin/ is on a user's PATH.
+constexpr auto host_tool = "gdrlab";  ///< The shim's name for the commands of a user's shell.
 
 enum class Message : std::uint32_t {
   // From the host. `freeze`, `thaw` and `refresh` are answered with `exit` and an errno value.

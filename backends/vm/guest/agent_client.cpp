@@ -147,7 +147,7 @@ std::optional<Frame> AgentClient::receive(std::uint32_t job) {
 void AgentClient::serve(const Frame& request) {
   const auto call = OffloadRequest::unpack(request.payload);
   std::optional<CommandResult> result;
-  serving_ = true;
+  serving_ = !call || call->tool != host_tool;  // What that tool runs may be offloaded in turn.
   try {
     if (call) result = offload_(*call);
   } catch (const std::exception&) {

@@ -29,7 +29,7 @@ constexpr int emulation_slowdown = 18;
 /// A guest's apt sees one version of each package: the one that the host offered last.
 Packages latest_of_each(const Packages& offered) {
   std::map<std::string, Package> by_name;
-  for (const auto& package : offered) by_name.insert_or_assign(package.field("Package"), package);
+  for (const auto& package : offered) by_name.insert_or_assign(package.name(), package);
   Packages latest;
   for (const auto& [name, package] : by_name) latest.push_back(package);
   return latest;
@@ -38,8 +38,7 @@ Packages latest_of_each(const Packages& offered) {
 /// Whether a fresh package has a version that is already listed. apt then needs --reinstall.
 bool replaces_same_version(const Packages& fresh, const Packages& listed) {
   return std::ranges::find_first_of(fresh, listed, [](const Package& one, const Package& other) {
-           return one.field("Package") == other.field("Package") &&
-                  one.field("Version") == other.field("Version");
+           return one.name() == other.name() && one.field("Version") == other.field("Version");
          }) != fresh.end();
 }
 
@@ -104,9 +103,11 @@ void VmNode::start(const std::optional<fs::path>& memory) {
   AgentLink link(
       unix_socket(spec_.agent_socket, connect), std::move(console),
       [this] { return domain_->last_words(); }, [this] { domain_->check_disks(); });
-  agent_.emplace(std::move(link), [this](const OffloadRequest& call) {
-    return host_.offloader != nullptr ? host_.offloader->offload(call, *this) : std::nullopt;
-  });
+  agent_.emplace(
+      std::move(link), [this](const OffloadRequest& call) -> std::optional<CommandResult> {
+        if (call.tool == host_tool && host_tool_) return host_tool_(call.arguments);
+        return host_.offloader != nullptr ? host_.offloader->offload(call, *this) : std::nullopt;
+      });
   domain_->resume();
 }
 
@@ -203,6 +204,20 @@ void VmNode::hand_over(const Delivery& delivery) {
         {.argv = {"sh", "-c", R"(cat >>"$0")", Silicon::guest_file},
          .input = host_.silicon.archive_for(*kernel, slot_.has_connectx, delivery.request)});
   }
+}
+
+int VmNode::shell(HostTool tool) {
+  host_tool_ = std::move(tool);
+  const int status = agent_->shell();
+  host_tool_ = nullptr;
+  return status;
+}
+
+void VmNode::copy_in(const std::vector<fs::path>& files, const std::string& folder) {
+  ArchiveWriter tar(spec_.inbox, ArchiveWriter::Format::tar);
+  for (std::size_t i = 0; i < files.size(); ++i) tar.add_file(std::to_string(i), files[i]);
+  tar.finish();
+  unpack_inbox(folder);
 }
 
 void VmNode::reboot() {

@@ -62,9 +62,18 @@ class VmNode : public Node, private OffloadGuest, private ProvisionedGuest {
   void reboot() override;
   void cut_power() override;
   std::string console() override;
+  [[nodiscard]] Seconds build_time() const override { return build_time_; }
 
   [[nodiscard]] const PackageManager& package_manager() const { return apt_; }
-  int shell() { return agent_->shell(); }
+
+  /// Answers a call of `gdrlab` in the guest, given its arguments.
+  using HostTool = std::function<CommandResult(const Strings&)>;
+
+  /// A root shell on this process's terminal. Returns its status.
+  int shell(HostTool tool);
+
+  /// Copies these files into a folder of the guest, which must exist. Their names become numbers.
+  void copy_in(const std::vector<fs::path>& files, const std::string& folder);
 
   /// Every package offered to the guest, including those from before it was reprovisioned.
   [[nodiscard]] Packages offered() const;
@@ -75,6 +84,7 @@ class VmNode : public Node, private OffloadGuest, private ProvisionedGuest {
  private:
   void with_disk(const std::function<void(GuestDisk&)>& read) override;
   void apply(const Outcome& outcome) override;
+  void count_build(Seconds time) override { build_time_ += time; }
   void note(const std::string& line) override;
   [[nodiscard]] bool has_only_the_archives_packages() const override;
 
@@ -98,6 +108,8 @@ class VmNode : public Node, private OffloadGuest, private ProvisionedGuest {
   Packages offered_;  ///< The most recent last.
   Packages lost_;
   DiskImage origin_;
+  Seconds build_time_{};
+  HostTool host_tool_;  ///< Set while a shell is open.
   Apt apt_{std::bind_front(&VmNode::supply, this)};
   DiskProvisioner provisioner_{*this, home_.path()};
   std::optional<Domain> domain_;

@@ -31,6 +31,7 @@ void build_image(const fs::path& folder, const Archive& archive, const Recipe& r
 }  // namespace
 
 Recipe load_recipe(const std::string& release) {
+  if (release == "unstable") return load_recipe("sid");
   Strings releases;
   for (const auto& file : list_folder(data_path("vm-images"))) {
     if (file.extension() == ".yaml") releases.push_back(file.stem());

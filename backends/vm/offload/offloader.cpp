@@ -1,9 +1,11 @@
 #include "backends/vm/offload/offloader.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "backends/vm/offload/bystanders.h"
 #include "backends/vm/offload/compiler_cache.h"
 #include "backends/vm/offload/sandbox.h"
 #include "framework/base/digest.h"
@@ -38,22 +40,31 @@ bool has_earlier_build(const Tree& tree, const std::string& folder) {
   });
 }
 
+bool cleans(const OffloadPlan& plan) { return includes(plan.call.arguments, "clean"); }
+
 std::string key_of(const OffloadPlan& plan, const Tree& tree) {
   OffloadRequest call = plan.call;
   call.mounts.clear();  // The sandbox does not show them.
-  const bool cleans = !call.arguments.empty() && call.arguments.back() == "clean";
+  const bool only_cleans = cleans(plan) && call.arguments.back() == "clean";
   return Digest()
       .field(key_format)
       .field(call.pack())
-      .field(fingerprint(tree, !cleans && has_earlier_build(tree, plan.build_folder)))
+      .field(fingerprint(tree, !only_cleans && has_earlier_build(tree, plan.build_folder)))
       .finish();
+}
+
+/// Whether a command says that it did not find a program or a file, even if it went on.
+bool misses_something(const CommandResult& result) {
+  static const RE2 no_program("(?m): (command )?not found$|^make.*: No such file or directory$",
+                              RE2::Latin1);
+  static const RE2 no_file("No such file|not found|No module named|Can't locate", RE2::Latin1);
+  return RE2::PartialMatch(result.out + result.err, result.ok() ? no_program : no_file);
 }
 
 std::string label_of(const OffloadPlan& plan) {
   if (plan.call.tool == "bash") return "a script in " + plan.call.directory;
   if (plan.build_folder.empty()) return plan.call.tool;
-  const bool cleans = includes(plan.call.arguments, "clean");
-  return fmt::format("make {}in {}", cleans ? "clean " : "", plan.build_folder);
+  return fmt::format("make {}in {}", cleans(plan) ? "clean " : "", plan.build_folder);
 }
 
 }  // namespace
@@ -63,6 +74,7 @@ struct Offloader::Job {
   std::string key;
   std::unique_ptr<Replica> replica;  ///< Ready to run in, unless the cache had the outcome.
   std::optional<CompilerCache> compilers;
+  fs::path outcome;
   bool executed = false;
   CompilerCache::Access access = CompilerCache::Access::read_only;
 };
@@ -70,40 +82,55 @@ struct Offloader::Job {
 std::optional<CommandResult> Offloader::offload(const OffloadRequest& call, OffloadGuest& guest) {
   const Stopwatch watch;
   const std::string line = call.tool + " " + shell_join(call.arguments);
-  const auto plan = plan_offload(call);
-  Job job{plan.value_or(OffloadPlan{})};
-  if (guest.has_only_the_archives_packages()) job.access = CompilerCache::Access::read_write;
-  bool possible = false;
-  if (plan) guest.with_disk([&](GuestDisk& disk) { possible = inspect(job, disk); });
-  if (!possible) {
+  auto plan = plan_offload(call);
+  auto job = plan ? attempt(*plan, guest) : std::nullopt;
+  if (job && plan->hides_bystanders && misses_something(Outcome(job->outcome).result())) {
+    // The guest may have what was missed, in a package that was taken for a bystander.
+    plan->hides_bystanders = false;
+    job = attempt(*plan, guest);
+  }
+  if (!job) {
     guest.note("in-guest " + line);
     return std::nullopt;
   }
 
+  const Outcome outcome(job->outcome);
+  guest.apply(outcome);
+  guest.note(fmt::format("{} {} ({:.1f} s) [{}]", job->executed ? "offloaded" : "cached", line,
+                         watch.elapsed().count(), job->key));
+  return outcome.result();
+}
+
+/// Finds the plan's outcome in the cache, or else runs it. This leaves the guest as it is.
+std::optional<Offloader::Job> Offloader::attempt(const OffloadPlan& plan, OffloadGuest& guest) {
+  Job job{plan};
+  if (guest.has_only_the_archives_packages()) job.access = CompilerCache::Access::read_write;
+  bool possible = false;
+  guest.with_disk([&](GuestDisk& disk) { possible = inspect(job, disk); });
+  if (!possible) return std::nullopt;
+
   Progress::Task task(progress_, "  offload: " + label_of(job.plan));
-  fs::path folder = failure_folder(job.key);
+  const Stopwatch watch;
+  job.outcome = failure_folder(job.key);
   try {
-    folder = cache_.obtain(cache_kind, job.key, label_of(job.plan), [&](const fs::path& entry) {
-      if (fs::exists(folder)) throw Failed{};
-      execute(job, entry);
-      if (Outcome(entry).result().ok()) return;
-      fs::rename(entry, folder);
-      throw Failed{};
-    });
+    job.outcome =
+        cache_.obtain(cache_kind, job.key, label_of(job.plan), [&](const fs::path& entry) {
+          if (fs::exists(job.outcome)) throw Failed{};
+          execute(job, entry);
+          if (Outcome(entry).result().ok()) return;
+          fs::rename(entry, job.outcome);
+          throw Failed{};
+        });
     if (!job.executed) task.set_outcome("cached");
+    guest.count_build(watch.elapsed());
   } catch (const Failed&) {
     task.set_outcome("broke");
   }
   if (job.replica) {
     const std::scoped_lock lock(mutex_);
-    idle_replicas_.emplace(call.tool, std::move(job.replica));
+    idle_replicas_.emplace(plan.call.tool, std::move(job.replica));
   }
-
-  const Outcome outcome(folder);
-  guest.apply(outcome);
-  guest.note(fmt::format("{} {} ({:.1f} s) [{}]", job.executed ? "offloaded" : "cached", line,
-                         watch.elapsed().count(), job.key));
-  return outcome.result();
+  return job;
 }
 
 bool Offloader::inspect(Job& job, GuestDisk& disk) {
@@ -116,6 +143,7 @@ bool Offloader::inspect(Job& job, GuestDisk& disk) {
     if (folder.size() > 1 && !shown) return false;
   }
   undo_diversions(tree);
+  if (job.plan.hides_bystanders) hide_bystanders(tree, disk);
   shorten_search_path(job.plan.call, tree);
   // Take the key before furnish(), whose files depend on the compiler that built gdrlab.
   job.key = key_of(job.plan, tree);

@@ -21,6 +21,9 @@ class OffloadGuest {
   /// Makes the outcome's changes to the guest's files.
   virtual void apply(const Outcome& outcome) = 0;
 
+  /// A build has taken this long, which it will not when it comes from the cache.
+  virtual void count_build(Seconds /*time*/) {}
+
   /// A line for the guest's offload.log.
   virtual void note(const std::string& line) = 0;
 
@@ -40,6 +43,7 @@ class Offloader {
  private:
   struct Job;
 
+  std::optional<Job> attempt(const OffloadPlan& plan, OffloadGuest& guest);
   bool inspect(Job& job, GuestDisk& disk);
   [[nodiscard]] fs::path failure_folder(const std::string& key) const;
   std::unique_ptr<Replica> take_replica(const std::string& tool);

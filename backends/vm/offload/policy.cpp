@@ -1,5 +1,6 @@
 #include "backends/vm/offload/policy.h"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 #include <sys/stat.h>
 
@@ -94,7 +95,8 @@ bool plan_make(OffloadPlan& plan) {
   const bool is_driver = RE2::PartialMatch(
       plan.build_folder, "^/var/lib/dkms/nvidia(-(current|legacy|open|srv|tesla)[^/]*)?/");
   plan.view = is_driver ? toolchain_view() : build_view();
-  if (hide_earlier_builds(plan.view, plan.build_folder)) return true;
+  plan.hides_bystanders = hide_earlier_builds(plan.view, plan.build_folder);
+  if (plan.hides_bystanders) return true;
   // A build outside DKMS may refer to any of the user's files.
   plan.view.show = plan.view.show +
                    Strings{plan.build_folder, "/home", "/opt", "/root", "/srv", "/tmp", "/var/tmp"};
@@ -212,6 +214,8 @@ std::optional<OffloadPlan> plan_offload(const OffloadRequest& call) {
                "(_|BASH_ENV|OLDPWD|SHLVL|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID)=)") ||
            !contains(setting, "=");
   });
+  for (auto& setting : environment)
+    RE2::Replace(&setting, fmt::format("^(PATH=.*):{}/bin$", shell_folder), "\\1");
   std::ranges::sort(environment);
   if (call.tool != "mkinitramfs") plan.call.kernel_command_line.clear();  // Only modprobe reads it.
 

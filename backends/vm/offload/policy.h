@@ -12,6 +12,7 @@ struct OffloadPlan {
   OffloadRequest call;       ///< Without -j, and without variables that only identify the caller.
   View view;                 ///< The guest's files that the call sees, which its key must cover.
   std::string build_folder;  ///< Where make will work.
+  bool hides_bystanders = false;  ///< See hide_bystanders().
 };
 
 /// Decides from the call alone. Nothing means that it has to run in the guest.

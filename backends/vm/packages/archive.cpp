@@ -66,9 +66,10 @@ Command Archive::apt(Origin origin, Strings argv, const Strings& more) const {
           .environment = {"APT_CONFIG=" + (home_ / "apt.conf").string()}};
 }
 
-std::set<PackageRecord> Archive::locked_and_absent() const {
+std::set<PackageRecord> Archive::locked_and_absent() {
   Strings names;
   for (const auto& package : user_packages_.locked) names.push_back(package.name);
+  choose_architectures(names);
   std::set<PackageRecord> absent = user_packages_.locked;
   const Command show = apt(Origin::candidate, {"apt-cache", "show", "--"}, names);
   for (const auto& package : parse_index(answer_of(show, home_.path()).out))
@@ -110,7 +111,7 @@ Packages Archive::records_of(const Strings& versions, Origin origin) const {
   };
   std::map<std::string, Package> best;
   for (const auto& package : shown) {
-    const auto [rival, is_first] = best.emplace(package.field("Package"), package);
+    const auto [rival, is_first] = best.emplace(package.name(), package);
     if (!is_first && standing(package) > standing(rival->second)) rival->second = package;
   }
   Packages packages;
@@ -166,6 +167,18 @@ Packages Archive::look_up(const Request& request) {
   return parse_index(answer_of(show, home_.path()).out);
 }
 
+Packages Archive::with_dependencies(const Strings& names, Origin origin) {
+  const std::scoped_lock lock(mutex_);
+  write_pins_and_status({.origin = origin});
+  const auto ask = [&](const Strings& action, const Strings& packages) {
+    const Strings argv = concatenated({"apt-cache", "-oAPT::Cmd::Pattern-Only=true"}, action);
+    return answer_of(apt(origin, argv, packages), home_.path()).out;
+  };
+  Strings all = lines(ask({"depends", "--recurse", "--important", "--"}, names));
+  std::erase_if(all, [](const auto& line) { return contains(" <", line.substr(0, 1)); });
+  return parse_index(ask({"show", "--no-all-versions", "--"}, all));
+}
+
 Strings Archive::names_starting(const std::string& prefix) {
   const std::scoped_lock lock(mutex_);
   write_pins_and_status({});
@@ -190,6 +203,7 @@ std::vector<fs::path> Archive::fetch(const Packages& packages, Origin origin) {
 
   std::map<std::string, fs::path> downloads;
   if (!missing.empty()) {
+    choose_architectures(missing);
     const auto result =
         run_on_host(apt(origin, {"apt-get", "download", "-qq", "--"}, missing), home_.path());
     if (!result.ok()) throw TestbedError("cannot download a package: " + first_complaint(result));

@@ -68,6 +68,10 @@ class Archive {
   /// The version that apt would choose for each name that it knows, ignoring dependencies.
   Packages look_up(const Request& request);
 
+  /// Those of these packages that apt knows, and every package that could satisfy their
+  /// dependencies.
+  Packages with_dependencies(const Strings& names, Origin origin);
+
   Strings names_starting(const std::string& prefix);
   [[nodiscard]] const Candidates& candidates() const { return user_packages_.candidates; }
   [[nodiscard]] Strings candidate_names() const;
@@ -100,10 +104,11 @@ class Archive {
   void note_index();
   [[nodiscard]] std::string remember(const Command& question, const Ask& ask) const;
   void check_locked(const Search& search);
-  [[nodiscard]] std::set<PackageRecord> locked_and_absent() const;
+  std::set<PackageRecord> locked_and_absent();
   [[nodiscard]] Packages records_of(const Strings& versions, Origin origin) const;
   [[nodiscard]] Command apt(Origin origin, Strings argv, const Strings& more = {}) const;
-  void write_pins_and_status(const Request& request) const;
+  void write_pins_and_status(const Request& request);
+  void choose_architectures(const Strings& names);
 
   Cache& cache_;
   ArchiveSource source_;
@@ -111,6 +116,7 @@ class Archive {
   std::set<PackageRecord> pinned_;  ///< The locked packages that are in no added source.
   std::map<std::string, AddedSource> added_;
   std::string index_;  ///< A digest of the sources' contents and of apt's version.
+  bool has_foreign_index_ = false;
   TempDir home_;
   std::mutex mutex_;
 };

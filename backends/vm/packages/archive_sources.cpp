@@ -12,6 +12,7 @@
 #include "framework/base/errors.h"
 #include "framework/base/process.h"
 #include "framework/packages/apt/flat_repository.h"
+#include "framework/packages/package_request.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -145,7 +146,25 @@ void Archive::write_pins(const Request& request) const {
   write_file(home_ / "etc/apt/preferences", pins);
 }
 
-void Archive::write_pins_and_status(const Request& request) const {
+// Only a question about a foreign package sees that architecture's index, which is fetched then.
+void Archive::choose_architectures(const Strings& names) {
+  const fs::path setting = home_ / "etc/apt/apt.conf.d/foreign";
+  fs::remove(setting);
+  if (!PackageRequest{names}.has_foreign_package()) return;
+  write_file(setting,
+             fmt::format(R"(APT::Architectures:: "{}"; Dir::Cache::srcpkgcache "foreign.bin";)",
+                         foreign_architecture));
+  if (has_foreign_index_) return;
+  update();
+  note_index();
+  has_foreign_index_ = true;
+}
+
+void Archive::write_pins_and_status(const Request& request) {
+  const bool has_foreign =
+      contains(request.dpkg_status, fmt::format("\nArchitecture: {}\n", foreign_architecture));
+  choose_architectures(has_foreign ? Strings{name_with_architecture("any", foreign_architecture)}
+                                   : request.names);
   write_pins(request);
   write_file(home_ / "status", request.dpkg_status);
   fs::remove(home_ / "var/cache/apt/pkgcache.bin");  // apt's staleness check sees only seconds.
@@ -185,6 +204,7 @@ void Archive::add_source(const std::string& name, const AddedSource& source) {
         fmt::format("cannot use the package index of {}: {}", name, first_complaint(result)));
   }
   added_[name] = source;
+  has_foreign_index_ = false;
   write_sources();
   note_index();
 }

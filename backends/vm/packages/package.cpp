@@ -47,8 +47,7 @@ Packages installed_in(const std::string& dpkg_status) {
 
 PackageVersions versions_of(const Packages& packages) {
   PackageVersions versions;
-  for (const auto& package : packages)
-    versions[package.field("Package")] = package.field("Version");
+  for (const auto& package : packages) versions[package.name()] = package.field("Version");
   return versions;
 }
 

@@ -15,9 +15,11 @@ class Package : public Paragraph {
  public:
   explicit Package(Paragraph paragraph) : Paragraph(std::move(paragraph)) {}
 
-  [[nodiscard]] PackageRecord record() const {
-    return {field("Package"), field("Version"), field("SHA256")};
+  /// With ":i386" if it is of that architecture.
+  [[nodiscard]] std::string name() const {
+    return name_with_architecture(field("Package"), field("Architecture"));
   }
+  [[nodiscard]] PackageRecord record() const { return {name(), field("Version"), field("SHA256")}; }
 
   /// Its file's name in a guest's archive, and its paragraph in that archive's index.
   [[nodiscard]] std::string file_name() const;

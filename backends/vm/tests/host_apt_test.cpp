@@ -11,6 +11,7 @@
 
 #include "backends/vm/agent/io.h"
 #include "backends/vm/packages/archive.h"
+#include "backends/vm/packages/snapshot.h"
 #include "framework/base/digest.h"
 #include "framework/base/process.h"
 #include "framework/tests/fakes.h"
@@ -181,6 +182,17 @@ TEST_F(HostApt, TheHostsLoginsAreUsedAndNotCopied) {
     EXPECT_THAT(host_transport_settings(), Each(Not(HasSubstr("secret"))));
     fs::remove(home / file);
   }
+}
+
+TEST(Snapshots, AreNamedByADateOrATime) {
+  for (const auto* date : {"2025-01-31", "20250131", "20250131T000000Z", "2025-01-31 00:00"})
+    EXPECT_EQ(snapshot_id(date), "20250131T000000Z") << date;
+  EXPECT_EQ(snapshot_id("2025-01-31T12:05:09Z"), "20250131T120509Z");
+  for (const auto* date :
+       {"2025-02-30", "31.01.2025", "01/02/2025", "9999-01-01", "2025-01-31T25:00", "../.."})
+    EXPECT_THROW(snapshot_id(date), InputError) << date;
+  EXPECT_THAT(snapshot_mirrors("ID", {"file:/archive/debian/"}, "Debian"),
+              FieldsAre("file:/archive/debian/ID/", "file:/archive/debian-security/ID/"));
 }
 
 }  // namespace

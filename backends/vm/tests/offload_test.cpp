@@ -1,6 +1,7 @@
 // Offload's parts, on small ext4 disks made here. guest/offload_test.cpp tries them on a real
 // guest.
 
+#include "backends/vm/offload/bystanders.h"
 #include "backends/vm/offload/policy.h"
 #include "backends/vm/offload/replica.h"
 #include "backends/vm/offload/sandbox.h"
@@ -19,6 +20,30 @@ std::optional<OffloadPlan> plan(const std::string& tool, const Strings& argument
                                 const std::string& mounts = "") {
   return plan_offload(
       {.tool = tool, .directory = directory, .mounts = mounts, .arguments = arguments});
+}
+
+TEST(Bystanders, LeaveABuildsKeyAsItIsWithoutThem) {
+  const std::map<std::string, Strings> files{
+      {"gcc", {"/usr", "/usr/bin", "/usr/bin/gcc"}},
+      {"libc6", {"/lib", "/lib/libc.so"}},
+      {"smi", {"/usr", "/usr/bin", "/lib/nvidia", "/lib/nvidia/smi", "/usr/src/smi.c"}}};
+  const Packages installed = parse_index(
+      "Package: gcc\nSection: devel\nDepends: libc6\n\nPackage: libc6\n\nPackage: smi\n");
+  Tree without;
+  for (const auto* path :
+       {"/usr/bin/gcc", "/usr/lib/libc.so", "/usr/src/smi.c", "/usr/bin/unowned"})
+    add_file(without, path, "x");
+  add_link(without, "/etc/alternatives/cc", "../../usr/bin/gcc");
+
+  Tree tree = without;
+  add_file(tree, "/usr/lib/nvidia/smi", "x");
+  add_link(tree, "/usr/lib/nvidia/all", "/etc/alternatives/all");
+  add_link(tree, "/etc/alternatives/all", "/usr/lib/nvidia/");
+  add_link(tree, "/etc/alternatives/smi", "/lib/nvidia/smi");
+  add_link(tree, "/usr/bin/smi", "../../etc/alternatives/smi");
+  hide_bystanders(tree, installed,
+                  [&](const Package& package) { return files.at(package.name()); });
+  EXPECT_EQ(fingerprint(tree, false), fingerprint(without, false));
 }
 
 TEST(OffloadPolicy, TakesModuleBuildsDepmodAndMkinitramfs) {

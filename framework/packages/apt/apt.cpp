@@ -27,10 +27,16 @@ Command apt_get_install(const PackageRequest& request, const AptArguments& argum
 PackageVersions Apt::installed(Node& node) const { return installed_versions(node); }
 PackageState Apt::state(Node& node) const { return package_state(node); }
 
-void Apt::fetch(Node& /*node*/, const PackageRequest& request) const { supply_(request); }
+AptArguments Apt::supply(Node& node, const PackageRequest& request) const {
+  if (request.has_foreign_package())
+    check(node, {{"dpkg", "--add-architecture", foreign_architecture}});
+  return supply_(request);
+}
+
+void Apt::fetch(Node& node, const PackageRequest& request) const { supply(node, request); }
 
 void Apt::install(Node& node, const PackageRequest& request) const {
-  check(node, apt_get_install(request, supply_(request)));
+  check(node, apt_get_install(request, supply(node, request)));
 }
 
 void Apt::reinstall(Node& node, const Candidates& candidates) const {
@@ -38,6 +44,14 @@ void Apt::reinstall(Node& node, const Candidates& candidates) const {
   for (const auto& each : candidates)
     request.names.push_back(each.record.name + "=" + each.record.version);
   check(node, apt_get_install(request, {supply_(request).packages, true}));
+}
+
+void Apt::drop_obsolete_files(Node& node, const Strings& names) const {
+  static const RE2 obsolete(R"( (/.*) \w+ obsolete)");
+  const Command query{concatenated({"dpkg-query", "-W", "-f", "${Conffiles}\n", "--"}, names)};
+  for (const auto& line : lines(check(node, query))) {
+    if (std::string file; RE2::FullMatch(line, obsolete, &file)) check(node, {{"rm", "-f", file}});
+  }
 }
 
 void Apt::remove_kernel(Node& node, const std::string& release) const {
@@ -62,18 +76,24 @@ Command Apt::purge_command(const Strings& names) const {
   return apt_get({"purge", "--autoremove"}, names);
 }
 
+Command Apt::remove_command(const Strings& names) const {
+  return apt_get({"remove", "--autoremove"}, names);
+}
+
 Strings apt_action(const PackageRequest& request) {
   return {request.upgrades_all ? "dist-upgrade" : "install",
           request.with_recommends ? "--install-recommends" : "--no-install-recommends"};
 }
 
 PackageVersions planned_versions(const std::string& simulation) {
-  static const RE2 installation(R"(Inst ([^\s:]+)\S* (?:\[\S+\] )?\((\S+) .*)");
+  static const RE2 installation(R"(Inst ([^\s:]+):?(\S*) (?:\[\S+\] )?\((\S+) .*)");
   PackageVersions versions;
   for (const auto& line : lines(simulation)) {
     std::string name;
+    std::string architecture;
     std::string version;
-    if (RE2::FullMatch(line, installation, &name, &version)) versions[name] = version;
+    if (RE2::FullMatch(line, installation, &name, &architecture, &version))
+      versions[name_with_architecture(name, architecture)] = version;
   }
   return versions;
 }

@@ -25,12 +25,16 @@ class Apt : public PackageManager {
   void fetch(Node& node, const PackageRequest& request) const override;
   void install(Node& node, const PackageRequest& request) const override;
   void reinstall(Node& node, const Candidates& candidates) const override;
+  void drop_obsolete_files(Node& node, const Strings& names) const override;
   void remove_kernel(Node& node, const std::string& release) const override;
   void verify(Node& node, const Candidate& candidate) const override;
   [[nodiscard]] Command install_command(const PackageRequest& request) const override;
   [[nodiscard]] Command purge_command(const Strings& names) const override;
+  [[nodiscard]] Command remove_command(const Strings& names) const override;
 
  private:
+  AptArguments supply(Node& node, const PackageRequest& request) const;
+
   Supply supply_;
 };
 

@@ -5,9 +5,9 @@
 
 #include "framework/base/digest.h"
 #include "framework/base/errors.h"
-#include "framework/base/process.h"
 #include "framework/base/resources.h"
 #include "framework/node/operations.h"
+#include "framework/packages/contents.h"
 
 namespace gdrlab {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 std::map<std::string, std::string> checksums_of(const Candidate& candidate) {
   const TempDir work;
   const fs::path root = work / "root";
-  check_on_host("unpack " + candidate.file.string(),
-                {.argv = {"dpkg-deb", "--raw-extract", candidate.file, root}, .timeout = 20min});
+  unpack_package(candidate.file, root);
+
   const fs::path list = root / "DEBIAN/conffiles";
   const Strings conffiles = fs::exists(list) ? words(read_file(list)) : Strings{};
   remove_tree(root / "DEBIAN");
@@ -51,12 +51,13 @@ std::map<std::string, std::string> diversions(Node& node, const std::string& pac
 }  // namespace
 
 PackageVersions installed_versions(Node& node) {
-  const Command query{{"dpkg-query", "-W", "-f", "${db:Status-Status} ${Package} ${Version}\n"}};
+  const Command query{
+      {"dpkg-query", "-W", "-f", "${db:Status-Status} ${Package} ${Version} ${Architecture}\n"}};
   PackageVersions versions;
   for (const auto& line : lines(check_fixture(node, "list the node's packages", query))) {
     const Strings fields = words(line);
-    if (fields.size() == 3 && fields[0] != "config-files" && fields[0] != "not-installed")
-      versions[fields[1]] = fields[2];
+    if (fields.size() >= 3 && fields[0] != "config-files" && fields[0] != "not-installed")
+      versions[name_with_architecture(fields[1], fields.back())] = fields[2];
   }
   return versions;
 }

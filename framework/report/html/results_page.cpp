@@ -6,6 +6,7 @@
 #include <map>
 
 #include "framework/report/html/scenario_section.h"
+#include "framework/report/matrix.h"
 #include "framework/report/summary.h"
 
 namespace gdrlab {
@@ -56,7 +57,25 @@ Html cell_of(std::size_t run, const ScenarioResult& result) {
   return cell;
 }
 
-Html matrix(const Runs& runs, const Strings& ids) {
+Html table_of(const Matrix& matrix, std::size_t run) {
+  Strings headings{matrix.id};
+  for (const auto& kernel : matrix.kernels) headings.push_back(heading_of_column(matrix, kernel));
+  Html rows;
+  for (const auto& driver : matrix.drivers) {
+    std::vector<Html> cells{heading_of_row(driver)};
+    for (const auto& kernel : matrix.kernels) {
+      const ScenarioResult* result = matrix.at(driver, kernel);
+      cells.push_back(result == nullptr
+                          ? styled("span", "faint", "not run")
+                          : cell_of(run, *result) +
+                                styled("span", "faint why", " " + cause_in_brief(*result)));
+    }
+    rows += row(cells);
+  }
+  return styled("div", "matrix", table(headings, rows));
+}
+
+Html verdicts(const Runs& runs, const Strings& ids) {
   Strings headings{"Scenario"};
   for (std::size_t i = 0; i < runs.size(); ++i) headings.push_back(label_of(runs, i));
   headings.emplace_back();
@@ -98,7 +117,16 @@ Html setting_of(const RunResult& run) {
                  term("Updates", run.platform.updates) +
                  term("Accelerator", run.platform.accelerator) +
                  term("Shard", shard ? fmt::format("{} of {}", shard->number, shard->count) : "") +
-                 term("Candidates", join(candidates, "\n")) + term("Notes", join(run.notes, "\n")));
+                 term("Candidates", join(candidates, "\n")) +
+                 term("Left out", join(run.left_out, ", ")) + term("Notes", join(run.notes, "\n")));
+}
+
+/// For a page that does not lie beside the logs.
+Runs without_logs(Runs runs) {
+  for (auto& run : runs) {
+    for (auto& result : run.scenarios) result.logs.clear();
+  }
+  return runs;
 }
 
 std::string page_of(const Runs& runs, const Html& differences) {
@@ -108,7 +136,10 @@ std::string page_of(const Runs& runs, const Html& differences) {
     if (const auto reason = why_run_proves_nothing(run, run.policy))
       body += tag("p", badge("error") + " " + *reason);
   }
-  body += matrix(runs, ids) + differences;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    for (const auto& matrix : matrices_of(runs[i])) body += table_of(matrix, i);
+  }
+  body += verdicts(runs, ids) + differences;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     body += tag("h2", label_of(runs, i)) + setting_of(runs[i]);
     const ResultIndex results(runs[i]);
@@ -124,7 +155,11 @@ std::string page_of(const Runs& runs, const Html& differences) {
 }  // namespace
 }  // namespace html
 
-std::string results_page(const std::vector<RunResult>& runs) { return html::page_of(runs, {}); }
+std::string report_page(const RunResult& run) { return html::page_of({run}, {}); }
+
+std::string results_page(const std::vector<RunResult>& runs) {
+  return html::page_of(html::without_logs(runs), {});
+}
 
 std::string comparison_page(const RunResult& before, RunResult after) {
   const bool confirms = spans_backends(before, after);
@@ -134,10 +169,11 @@ std::string comparison_page(const RunResult& before, RunResult after) {
   for (auto& result : after.scenarios) {
     result.baseline.reset();
     result.fails_anew = false;
+    result.parting.clear();
     if (const ScenarioResult* earlier = confirms ? nullptr : earlier_results.find(result.id))
       relate(result, *earlier, false);
   }
-  return html::page_of({before, after},
+  return html::page_of(html::without_logs({before, after}),
                        html::tag("h2", "Differences") + html::tag("pre", differences));
 }
 

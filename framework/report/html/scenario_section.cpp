@@ -5,47 +5,32 @@
 #include <algorithm>
 
 #include "framework/report/html/diagnosis_page.h"
+#include "framework/report/html/timeline.h"
 #include "framework/report/summary.h"
 
 namespace gdrlab::html {
 namespace {
 
-Html log_of(const std::string& title, const std::string& text) {
-  if (text.empty()) return {};
-  return tag("details", {{"open", ""}}, styled("summary", "faint", title) + tag("pre", text));
-}
-
-Html evidence_of(const StepResult& step) {
-  if (step.message.empty()) return {};
-  return styled("div", "evidence",
-                tag("p", step.message) + log_of("The end of its output", step.output) +
-                    log_of("The end of the kernel's log", step.kernel_log));
-}
-
-/// Draws the steps one after another, although the peer and the node are set up in parallel.
-Html timeline(const std::vector<StepResult>& steps) {
-  Seconds total{};
-  for (const auto& step : steps) total += step.duration;
-  const auto percent = [&](Seconds part) { return 100 * (part / std::max(total, Seconds(0.1))); };
-
-  Html all;
-  Seconds start{};
-  for (const auto& step : steps) {
-    const std::string outcome = name_of(step.outcome);
-    const bool ran = step.outcome != StepOutcome::cached && step.outcome != StepOutcome::not_run;
-    const std::string place = fmt::format("margin-left:{:.1f}%;width:{:.1f}%",
-                                          std::min(percent(start), 98.0), percent(step.duration));
-    all +=
-        styled("div", "step",
-               badge(outcome) +
-                   tag("span", styled("span", "faint", step.phase + ": ") + step.description) +
-                   styled("span", "track",
-                          ran ? tag("span", {{"class", outcome}, {"style", place}}, {}) : Html()) +
-                   styled("span", "faint", ran ? format_duration(step.duration) : "")) +
-        evidence_of(step);
-    start += step.duration;
+/// A relative address, whatever the path holds.
+std::string address_of(const std::string& path) {
+  std::string address = "./";
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    address += std::isalnum(byte) != 0 || contains("/.-_", {&letter, 1})
+                   ? std::string(1, letter)
+                   : fmt::format("%{:02X}", byte);
   }
-  return steps.empty() ? all : tag("h3", "Steps") + all;
+  return address;
+}
+
+Html links_to_logs(const ScenarioResult& result) {
+  Html links;
+  for (const auto& path : result.logs) {
+    const std::string name =
+        path.starts_with(result.id + "/") ? path.substr(result.id.size() + 1) : path;
+    links += tag("a", {{"href", address_of(path)}}, name) + " ";
+  }
+  return links;
 }
 
 Html findings_of(const ScenarioResult& result) {
@@ -70,14 +55,17 @@ Html circumstances(const RunResult& run, const ScenarioResult& result) {
   const auto listed = [](const std::set<std::string>& names) {
     return join({names.begin(), names.end()}, ", ");
   };
-  return tag("dl",
-             term("Running", describe(result.running)) + term("Fault", describe_origin(result)) +
-                 term("Real", what_was_real(result)) + term("Stand-ins", listed(result.stand_ins)) +
-                 term("Emulation", listed(result.emulation_notes)) +
-                 term("Candidates", listed(result.candidates)) +
-                 term("Kernel traces", join(result.kernel_traces, "\n")) +
-                 term("Known traces", join(result.known_traces, "\n")) +
-                 term("To repeat it", tag("pre", command_for("run", run, result.id))));
+  return tag(
+      "dl",
+      term("Running", describe(result.running)) + term("Fault", describe_origin(result)) +
+          term("Real", what_was_real(result)) + term("Stand-ins", listed(result.stand_ins)) +
+          term("Emulation", listed(result.emulation_notes)) +
+          term("Candidates", listed(result.candidates)) +
+          term(run.policy.ab ? "Against the archive" : "Against the baseline", result.parting) +
+          term("Logs", links_to_logs(result)) +
+          term("Kernel traces", join(result.kernel_traces, "\n")) +
+          term("Known traces", join(result.known_traces, "\n")) +
+          term("To repeat it", tag("pre", command_for("run", run, result))));
 }
 
 }  // namespace

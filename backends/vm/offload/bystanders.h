@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backends/vm/offload/tree.h"
+#include "backends/vm/packages/package.h"
+
+namespace gdrlab::vm {
+
+/// The paths that dpkg lists for an installed package.
+using FilesOf = std::function<Strings(const Package&)>;
+
+/// Takes out of a module build's tree the files of the packages that are no tools for building, and
+/// the links to those files. Then a change to such a package compiles nothing. Sources and
+/// installed modules stay, whoever ships them.
+void hide_bystanders(Tree& tree, const Packages& installed, const FilesOf& files_of);
+
+/// The same, with dpkg's database on that disk.
+void hide_bystanders(Tree& tree, GuestDisk& disk);
+
+}  // namespace gdrlab::vm
