@@ -38,7 +38,7 @@ fs::path probe_for(Node& node) {
       trim(check_fixture(node, "ask for the architecture", {{"uname", "-m"}}));
   utsname ours{};
   uname(&ours);
-  const fs::path own = helper_path(program);
+  fs::path own = helper_path(program);
   if (theirs == ours.machine) return own;
   fs::path other = own.string() + "." + fs::path(theirs).filename().string();
   if (fs::exists(other)) return other;

@@ -239,11 +239,9 @@ Strings diagnosable_causes() {
   return causes;
 }
 
-Diagnosis diagnose(const Facts& as_surveyed, const Expectation& expected) {
-  Facts facts = as_surveyed;
-  if (!expected.machine.empty())
-    facts.expected_rails = MachineProfile::named(expected.machine).devices().nics;
+namespace {
 
+Diagnosis judge(const Facts& facts, const Expectation& expected) {
   std::vector<Outcome> outcomes;
   const auto no_gpus = lack_of_gpus(facts);
   if (!no_gpus) run_checks(all_checks(), facts, expected, outcomes);
@@ -267,6 +265,15 @@ Diagnosis diagnose(const Facts& as_surveyed, const Expectation& expected) {
   }
   for (const auto& each : diagnosis.unknown) diagnosis.ruled_out.erase(each.first);
   return diagnosis;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Facts& facts, const Expectation& expected) {
+  Facts completed = facts;
+  if (!expected.machine.empty())
+    completed.expected_rails = MachineProfile::named(expected.machine).devices().nics;
+  return judge(completed, expected);
 }
 
 Diagnosis diagnose(Node& node) { return diagnose(facts_of(survey_node(node))); }

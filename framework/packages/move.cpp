@@ -145,7 +145,7 @@ Strings driver_packages(const PackageVersions& installed) {
       names.push_back(name);
   }
   // The package of the modules comes first, since a source is searched for the first name.
-  std::ranges::stable_partition(names, has_drivers_version);
+  std::stable_partition(names.begin(), names.end(), has_drivers_version);
   return names;
 }
 

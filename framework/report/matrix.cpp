@@ -40,7 +40,7 @@ std::string heading_of_row(const std::string& driver) {
 }
 
 std::string heading_of_column(const Matrix& matrix, const std::string& kernel) {
-  const std::string name = kernel.empty() ? "the image's kernel" : kernel;
+  std::string name = kernel.empty() ? "the image's kernel" : kernel;
   for (const auto& driver : matrix.drivers) {
     const ScenarioResult* result = matrix.at(driver, kernel);
     if (result != nullptr && !result->running.kernel.empty())

@@ -43,10 +43,11 @@ Plan plan_of(const std::string& phase, const Steps& steps, const Steps& then = {
   return plan;
 }
 
-/// Prepends the causes that show only in a step's output, and never in a node's state.
+/// Prepends the causes that a step's output proves, and that never show in a node's state.
 Diagnosis with_causes_in(Findings in_output, Diagnosis diagnosis) {
-  std::erase_if(in_output,
-                [](const Finding& each) { return includes(diagnosable_causes(), each.cause); });
+  std::erase_if(in_output, [](const Finding& each) {
+    return !each.certain || includes(diagnosable_causes(), each.cause);
+  });
   diagnosis.findings.insert(diagnosis.findings.begin(), in_output.begin(), in_output.end());
   return diagnosis;
 }

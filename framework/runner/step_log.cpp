@@ -7,8 +7,7 @@
 namespace gdrlab {
 namespace {
 
-std::string ending(std::string_view log) {
-  constexpr std::size_t most = 16 << 10;
+std::string ending(std::string_view log, std::size_t most = 16 << 10) {
   return last_lines(log.substr(log.size() - std::min(log.size(), most)), 80);
 }
 
@@ -55,7 +54,8 @@ class Observer {
     record.start = start_.time_since_epoch();
     record.duration = Clock::now() - start_;
     record.build_time = node_.unlogged.build_time() - build_time_;
-    record.output = ending(read_from(node_.log, log_size_));
+    record.output = ending(read_from(node_.log, log_size_),
+                           record.outcome == StepOutcome::broke ? 16 << 10 : 6 << 10);
     if (!answers) return;
     record.kernel = if_answered([&] {
                       return trim(node_.unlogged.run({{"uname", "-r"}}).out);

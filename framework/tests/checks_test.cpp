@@ -800,7 +800,7 @@ TEST(Checks, LeaveUnknownWhatEmulatedDevicesCannotShow) {
   EXPECT_THAT(node.diagnosis().causes(), IsEmpty());
   EXPECT_THAT(node.diagnosis().unknown,
               ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"),
-                          Key("gpu-init-failed")));
+                          Key("gpu-init-failed"), Key("nvlink-down")));
 
   // A guest has always only just booted, and its one port is soft-RoCE.
   node.set("system", "system", {"uptime", "40"});

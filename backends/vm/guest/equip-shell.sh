@@ -15,6 +15,7 @@ echo "PATH=\$PATH:$0/bin" >/etc/profile.d/gdrlab.sh
 
 # A restored guest has a new machine id, and journald goes on writing under the old one.
 read -r id </etc/machine-id
-for journal in /var/log/journal/*/system.journal /run/log/journal/*/system.journal; do
-    [ ! -e "$journal" ] || [ -e "${journal%/*/*}/$id" ] || ln -s "${journal%/*}" "${journal%/*/*}/$id"
+for folder in /var/log/journal /run/log/journal; do
+    latest=$(find "$folder" -name system.journal -printf '%T@ %h\n' | sort -n | sed -n '$s/^[^ ]* //p')
+    [ -z "$latest" ] || [ -e "$folder/$id" ] || ln -s "$latest" "$folder/$id"
 done

@@ -3,8 +3,6 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
-#include <ranges>
-
 #include "framework/base/files.h"
 #include "framework/packages/dependencies.h"
 
@@ -73,7 +71,7 @@ void hide_bystanders(Tree& tree, const Packages& installed, const FilesOf& files
   add_links_to(hidden, tree);
 
   // From the last path to the first, so that a folder comes after what it holds.
-  for (const auto& path : std::views::reverse(hidden)) {
+  for (const auto& path : Strings(hidden.rbegin(), hidden.rend())) {
     const auto inside = tree.lower_bound(path + "/");
     if (inside == tree.end() || !inside->first.starts_with(path + "/")) tree.erase(path);
   }

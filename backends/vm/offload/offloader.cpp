@@ -40,16 +40,17 @@ bool has_earlier_build(const Tree& tree, const std::string& folder) {
   });
 }
 
-bool cleans(const OffloadPlan& plan) { return includes(plan.call.arguments, "clean"); }
+bool cleans(const OffloadPlan& plan) {
+  return !plan.call.arguments.empty() && plan.call.arguments.back() == "clean";
+}
 
 std::string key_of(const OffloadPlan& plan, const Tree& tree) {
   OffloadRequest call = plan.call;
   call.mounts.clear();  // The sandbox does not show them.
-  const bool only_cleans = cleans(plan) && call.arguments.back() == "clean";
   return Digest()
       .field(key_format)
       .field(call.pack())
-      .field(fingerprint(tree, !only_cleans && has_earlier_build(tree, plan.build_folder)))
+      .field(fingerprint(tree, !cleans(plan) && has_earlier_build(tree, plan.build_folder)))
       .finish();
 }
 

@@ -8,9 +8,19 @@ need_smi() {
     need nvidia-smi
 }
 
+# NVIDIA's library loads nvidia-uvm if it can, and does without it otherwise.
+smi() {
+    if [ ! -d /sys/module/nvidia_uvm ] && [ -w /proc/sys/kernel/modprobe ] &&
+        setpriv --bounding-set -sys_module true 2>/dev/null; then
+        setpriv --bounding-set -sys_module nvidia-smi "$@"
+    else
+        nvidia-smi "$@"
+    fi
+}
+
 # Usage: ask_smi ARGUMENT... Sets $answer.
 ask_smi() {
-    answer=$(nvidia-smi "$@" 2>&1) || unknown "nvidia-smi says: $(echo "$answer" | grep -m 1 .)"
+    answer=$(smi "$@" 2>&1) || unknown "nvidia-smi says: $(echo "$answer" | grep -m 1 .)"
 }
 
 # Usage: smi_rows KEY... Turns $answer, which is CSV that starts with a GPU's address, into rows.
@@ -28,7 +38,7 @@ survey_smi() {
     for gpu in /dev/nvidia[0-9]*; do
         [ ! -c "$gpu" ] || [ -r "$gpu" ] || say smi denied "$gpu"
     done
-    answer=$(nvidia-smi --query-gpu=pci.bus_id,pstate,name --format=csv,noheader 2>&1)
+    answer=$(smi --query-gpu=pci.bus_id,pstate,name --format=csv,noheader 2>&1)
     say smi status $?
     printf '%s\n' "$answer" | while read -r line; do say smi line "$line"; done
 }

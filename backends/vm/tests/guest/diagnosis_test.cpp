@@ -40,10 +40,11 @@ TEST_F(Doctor, FindsNothingOnAHealthyGuestAndThenWhatIsPlanted) {
     sh(node, "echo nvidia-peermem >/etc/modules-load.d/peermem.conf");
     const Diagnosis healthy = diagnose(node);
     EXPECT_THAT(healthy.findings, IsEmpty()) << describe(healthy);
-    EXPECT_THAT(healthy.unknown,
-                ElementsAre(Key("adapter-firmware-fault"), Key("driver-unresponsive"),
-                            Key("gpu-init-failed"), Key("gpu-xid"), Key("gsp-firmware-mismatch")));
-    EXPECT_EQ(outlook(healthy, 7, "rxe0"), Outlook::unknown);
+    EXPECT_THAT(
+        healthy.unknown,
+        ElementsAre(Key("adapter-firmware-fault"), Key("gpu-memory-remap-pending"),
+                    Key("gpu-throttled"), Key("imex-channel-missing"), Key("nvlink-fabric-stale")));
+    EXPECT_EQ(outlook(healthy, 7, "rxe0"), Outlook::works);
 
     const std::string port = sh(node, plant_faults);
     const Diagnosis faulty = diagnose(node);

@@ -25,6 +25,7 @@ TEST_F(Emulation, UdevLoadsTheRealDriverForTheProfilesGpus) {
 
 TEST_F(Emulation, NvidiaSmiListsTheGpusOnlyWhileTheRealLibraryStarts) {
   on_guest(steps::healthy(), [](Node& node) {
+    EXPECT_FALSE(has_module(node, "nvidia_uvm")) << "the diagnosis has loaded it";
     EXPECT_EQ(
         sh(node,
            "nvidia-smi --query-gpu=pci.bus_id --format=csv,noheader | cut -c 5- | tr A-F a-f"),
@@ -33,7 +34,8 @@ TEST_F(Emulation, NvidiaSmiListsTheGpusOnlyWhileTheRealLibraryStarts) {
     EXPECT_THAT(sh(node, "dmesg"), Not(HasSubstr("RmInitAdapter")));
 
     sh(node,
-       "rmmod nvidia_peermem nvidia_drm nvidia_modeset nvidia; rm $(modinfo -n nvidia-current)");
+       "rmmod nvidia_peermem nvidia_uvm nvidia_drm nvidia_modeset nvidia; rm $(modinfo -n "
+       "nvidia-current)");
     EXPECT_THAT(sh(node, "! nvidia-smi"), HasSubstr("couldn't communicate with the NVIDIA driver"));
     sh(node, "rm $(readlink -f /usr/lib/x86_64-linux-gnu/libnvidia-ml.so.1)");
     EXPECT_THAT(sh(node, "! nvidia-smi"), HasSubstr("couldn't find libnvidia-ml.so"));
