@@ -19,7 +19,7 @@ Move move_on(const std::string& node, const Strings& targets) {
   return Move::to(targets, installed, state);
 }
 
-constexpr auto debian = R"(nvidia-kernel-dkms drivers 535.261.03-1
+constexpr auto debian_node = R"(nvidia-kernel-dkms drivers 535.261.03-1
 libcuda1 drivers 535.261.03-1
 nvidia-modprobe modprobe 535.161.07-1
 nvidia-fabricmanager-535 manager 535.261.03-1
@@ -38,12 +38,12 @@ libnvidia-nscq-535 nscq 535.161.08-1)";
 
 TEST(Move, TakesAPackagesSiblingsAlong) {
   for (const std::string name : {"driver", "libcuda1"}) {
-    const PackageRequest request = move_on(debian, {name + "=535.309.01-2"}).request;
+    const PackageRequest request = move_on(debian_node, {name + "=535.309.01-2"}).request;
     EXPECT_THAT(request.names,
                 ElementsAre("nvidia-kernel-dkms=535.309.01-2", "libcuda1=535.309.01-2"));
     EXPECT_THAT(request.matching, ElementsAre("nvidia-fabricmanager"));
   }
-  const PackageRequest both = move_on(debian, {"ofed=24.10-1", "kernel=6.1.195-1"}).request;
+  const PackageRequest both = move_on(debian_node, {"ofed=24.10-1", "kernel=6.1.195-1"}).request;
   EXPECT_THAT(both.names,
               ElementsAre("mlnx-ofed-kernel-dkms=24.10-1", "mlnx-ofed-kernel-utils=24.10-1",
                           "linux-headers-amd64=6.1.195-1", "linux-image-amd64=6.1.195-1"));
