@@ -30,7 +30,8 @@ jobs:
     timeout-minutes: 150
     container:
       image: ${{ inputs.image }}
-      options: --privileged # gdrlab makes namespaces, and uses KVM where there is one.
+      # gdrlab makes namespaces, uses KVM where there is one, and needs an init to reap its QEMUs.
+      options: --privileged --init
     env:
       GDRLAB_GIT: ${{ inputs.git }}
       GDRLAB_BUDGET: ${{ inputs.budget }}

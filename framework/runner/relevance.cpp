@@ -35,9 +35,10 @@ Relevance judge(const std::string& name, const Contact& contact, const Strings& 
   const auto has_changed = [&](const Strings& files) {
     return std::ranges::find_first_of(changed, files) != changed.end();
   };
+  Strings paths = exercised;
+  std::erase_if(paths, [](const auto& pattern) { return !pattern.starts_with("/"); });
   for (const auto& path : changed) {
-    if (path.starts_with("/") && any_glob_matches(exercised, path))
-      return {100, "it exercises " + path};
+    if (any_glob_matches(paths, path)) return {100, "it exercises " + path};
   }
   if (contact.removed && has_changed({"DEBIAN/prerm", "DEBIAN/postrm"}))
     return {100, fmt::format("it runs the changed removal scripts of {}", name)};

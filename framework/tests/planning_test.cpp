@@ -122,7 +122,7 @@ class Planning : public Test {
 TEST_F(Planning, PutsFirstWhatExercisesAChangedFileAndStartsNoNode) {
   const Agenda agenda =
       preview(backend, progress,
-              request({scenario("a/any"), scenario("b/name", {"a*"}),
+              request({scenario("a/any"), scenario("b/name", {"*aa"}),
                        scenario("c/file", {"/usr/share/a*"}), scenario("d/other", {"/etc/*"})}));
   EXPECT_THAT(ids_in(agenda), ElementsAre("c/file", "b/name", "a/any", "d/other"));
   EXPECT_EQ(agenda.items[0].reason, "it exercises /usr/share/aa");
