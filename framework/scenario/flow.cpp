@@ -95,6 +95,9 @@ KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const S
   const auto instead = yaml.find("instead");
   if (remedy && instead) yaml.fail("give either 'remedy' or 'instead'");
   if (remedy) breakage.remedy = reader.steps(*remedy);
+  // `remedy: []` claims that a second try works, whereas no `remedy` claims nothing.
+  if (remedy && breakage.remedy.empty())
+    breakage.remedy = {custom_step("remedy", "change nothing", [](StepContext& /*context*/) {})};
   if (instead) breakage.instead = reader.steps(*instead);
 
   breakage.resume = breakage.at;

@@ -105,6 +105,8 @@ TEST_F(FlowSteps, ExpectAFailureWithNoCauseOrRemedy) {
   EXPECT_THAT(run(scenario), has_verdict(fixed));
   node.answers["modprobe -- aa"] = {1, "", "Busy"};
   EXPECT_THAT(run(scenario), has_verdict(reproduced, "No remedy is known"));
+  EXPECT_THAT(run(flow("then: [load: aa]\nknown_breakage: {at: load, symptom: Busy, remedy: []}")),
+              has_verdict(failed, "the remedy did not work"));
   node.answers["modprobe -- aa"] = {1, "", "Other"};
   EXPECT_THAT(run(scenario), has_verdict(failed, "did not appear"));
 }
