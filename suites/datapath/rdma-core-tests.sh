@@ -4,8 +4,10 @@
 work=$(mktemp -d); trap 'rm -r "$work"' EXIT; cd "$work" || exit
 cp -rL /usr/share/doc/rdma-core/tests .; gunzip -r tests
 echo started
-PYTHONPATH=tests python3 -c 'import unittest
+PYTHONPATH=tests python3 -c 'import random, unittest
 class Lines(unittest.TestResult):
+    def startTest(self, test):
+        random.seed(test.id()) # Some tests ask for random features, and skip if one is missing.
     def stopTest(self, test):
         kinds = ("errors", "failures", "skipped")
         found = [kind for kind in kinds if any(
