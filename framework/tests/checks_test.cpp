@@ -148,6 +148,11 @@ const std::vector<Planted> build_faults{
        n.add_kernel(next);
        fail_build(n, next, "nv.c:9: error: implicit declaration");
      }},
+    {"dkms-build-failed", error, "dkms remove old/1 --all",
+     [](N& n) {
+       n.add("dkms", "old/1", {"failed", next, "log", "old.c:9: error: implicit declaration"});
+       n.add("packages", std::string("linux-image-") + next, {"state", "iF 6.1.180-1"});
+     }},
     {"module-license-conflict", error, "GPL-incompatible",
      [](N& n) {
        fail_build(n, N::kernel,

@@ -33,11 +33,12 @@ Faults stale_tree(const Facts& facts) {
 
 std::string dkms_name(const DkmsModule& module) { return module.id.substr(0, module.id.find('/')); }
 
+bool is_half_configured_kernel(const Package& package) {
+  return package.name.starts_with("linux-") && package.state == 'F';
+}
+
 Fault lack_of(const std::string& needed, const DkmsModule& module, const Facts& facts) {
   const auto lacks_it = [&](const auto& kernel) { return !includes(module.built_for, kernel); };
-  const auto is_half_configured_kernel = [](const Package& package) {
-    return package.name.starts_with("linux-") && package.state == 'F';
-  };
   const bool stuck = std::ranges::any_of(*facts.kernels_with_headers, lacks_it) ||
                      std::ranges::any_of(*facts.packages, is_half_configured_kernel);
   Fault fault{stuck ? error : warning,
@@ -115,6 +116,27 @@ Faults build_failed(const Facts& facts, const Boot& boot) {
   return build_errors(facts, boot, "(?i)error|not found|failed");
 }
 
+/// Any module's failure stops a kernel's install, before the kernel has its initramfs.
+Faults stopped_by_other_module(const Facts& facts) {
+  Faults faults;
+  for (const auto& module : *facts.dkms) {
+    if (is_ours(module) || module.errors.empty() || includes(module.built_for, module.failed_for))
+      continue;
+    const auto stopped = std::ranges::find_if(*facts.packages, [&](const Package& package) {
+      return is_half_configured_kernel(package) && package.name.ends_with("-" + module.failed_for);
+    });
+    if (stopped == facts.packages->end()) continue;
+    faults.push_back(
+        {error,
+         fmt::format("{} does not build, which stops the install of {}: {}", module.id,
+                     stopped->name, module.errors[0]),
+         fmt::format(
+             "Update that module. Or run dkms remove {} --all && dpkg --configure --pending",
+             shell_quote(module.id))});
+  }
+  return faults;
+}
+
 // "The compiler differs" alone is a warning that most good builds print too.
 Faults compiler_mismatch(const Facts& facts, const Boot& boot) {
   return build_errors(
@@ -170,6 +192,7 @@ Checks build_checks() {
           {"module-license-conflict", none, for_next_kernel(refused_to_link)},
           {"dkms-build-failed", none, for_running_kernel(build_failed)},
           {"dkms-build-failed", none, for_next_kernel(build_failed)},
+          {"dkms-build-failed", none, stopped_by_other_module},
           {"module-not-built-for-kernel", none, for_running_kernel(driver_not_built)},
           {"module-not-built-for-kernel", none, for_next_kernel(driver_not_built)},
           {"module-not-built-for-kernel", none, for_running_kernel(ofed_not_built)},
