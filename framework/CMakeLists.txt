@@ -6,8 +6,9 @@ gdrlab_layer(machine FOLDERS machine USES gdrlab-base)
 gdrlab_layer(node-interface FOLDERS node USES gdrlab-base)
 gdrlab_layer(packages FOLDERS packages USES gdrlab-node-interface)
 gdrlab_layer(apt FOLDERS packages/apt USES gdrlab-packages)
-gdrlab_layer(diagnosis FOLDERS diagnosis diagnosis/checks
-             USES gdrlab-machine gdrlab-packages nlohmann_json::nlohmann_json)
+gdrlab_layer(diagnosis FOLDERS diagnosis diagnosis/capture diagnosis/checks
+             USES gdrlab-machine gdrlab-packages nlohmann_json::nlohmann_json PkgConfig::hwloc
+                  pugixml::pugixml)
 gdrlab_layer(logs FOLDERS diagnosis/logs USES gdrlab-diagnosis)
 gdrlab_layer(fabric FOLDERS diagnosis/fabric USES gdrlab-diagnosis)
 gdrlab_layer(datapath FOLDERS datapath USES gdrlab-diagnosis)
@@ -19,7 +20,11 @@ gdrlab_layer(results FOLDERS results USES gdrlab-diagnosis)
 gdrlab_layer(report FOLDERS report report/html
              USES gdrlab-results gdrlab-fleet gdrlab-scenario pugixml::pugixml)
 gdrlab_layer(runner FOLDERS runner USES gdrlab-report gdrlab-steps gdrlab-logs)
-gdrlab_layer(cli REGISTERS FOLDERS cli HEADERS cli-headers USES gdrlab-runner gdrlab-apt CLI11::CLI11)
+gdrlab_layer(twin FOLDERS twin USES gdrlab-steps gdrlab-results)
+gdrlab_layer(explore FOLDERS explore USES gdrlab-runner gdrlab-apt)
+gdrlab_layer(bisect FOLDERS bisect USES gdrlab-runner)
+gdrlab_layer(cli REGISTERS FOLDERS cli HEADERS cli-headers
+             USES gdrlab-twin gdrlab-explore gdrlab-bisect CLI11::CLI11)
 
 # Every byte of a log passes through these.
 set_source_files_properties(
@@ -37,7 +42,7 @@ if(BUILD_TESTING)
   file(GLOB sources CONFIGURE_DEPENDS tests/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(browser|suites)_test.cpp$")
   add_executable(framework-tests ${sources})
-  gdrlab_test_program(framework-tests gdrlab-apt)
+  gdrlab_test_program(framework-tests gdrlab-twin gdrlab-explore gdrlab-bisect)
   gtest_discover_tests(framework-tests PROPERTIES LABELS unit)
 
   add_executable(browser-tests tests/browser_test.cpp)

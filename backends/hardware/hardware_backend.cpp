@@ -4,6 +4,7 @@
 
 #include "backends/hardware/hardware_testbed.h"
 #include "backends/hardware/node_choice.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/machine.h"
 
 namespace gdrlab::hardware {
@@ -23,7 +24,7 @@ class HardwareBackend : public Backend {
 
   /// The capabilities that any node might have. A testbed reports those that its nodes do have.
   [[nodiscard]] Capabilities capabilities(const std::string& machine) const override {
-    MachineProfile::named(machine);
+    profile_of(machine);
     return capabilities_;
   }
 

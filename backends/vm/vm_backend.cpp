@@ -17,6 +17,7 @@
 #include "framework/base/errors.h"
 #include "framework/base/host.h"
 #include "framework/base/resources.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/packages/dependencies.h"
 
 namespace gdrlab::vm {
@@ -39,6 +40,15 @@ bool needs_infiniband(const TestbedRequest& request) {
     for (const auto& step : node.setup) needs.insert(step.needs.begin(), step.needs.end());
   }
   return needs.contains(Trait::infiniband);
+}
+
+void check_fit(const std::string& machine) {
+  try {
+    lay_out(profile_of(machine), Processor{}.address_bits, 1);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("the machine of {} is too large for a guest: {}.", machine, error.what()));
+  }
 }
 
 /// Without sources, versions and architectures.
@@ -90,7 +100,8 @@ class VmBackend : public Backend {
     Capabilities all{Permission::destructive, Permission::reboot,      Permission::power,
                      Trait::two_nodes,        Trait::peer_counters,    Permission::cable,
                      Permission::nvme,        Permission::changes_peer};
-    const MachineProfile& profile = MachineProfile::named(machine);
+    const MachineProfile& profile = profile_of(machine);
+    if (!includes(MachineProfile::names(), machine)) check_fit(machine);
     if (profile.devices().nvswitches > 0) all.insert(Trait::nvswitch);
     if (!profile.secure_boot) all.insert(Permission::images);  // Direct boot skips Secure Boot.
     if (profile.devices().infiniband_nics > 0 && settings_.nic != "soft-roce")
@@ -173,8 +184,14 @@ class VmBackend : public Backend {
     };
   }
 
-  bool offers(const std::string& package) override {
-    return !archive_->look_up({.names = {package}, .origin = Origin::candidate}).empty();
+  std::optional<PackageVersions> offered(const Strings& packages) override {
+    if (!archive_) open_archive();
+    return versions_of(supplier_->look_up(PackageRequest::of(packages)));
+  }
+
+  std::optional<fs::path> file_of(const PackageRecord& package) override {
+    if (!archive_) open_archive();
+    return supplier_->file_of(package);
   }
 
   std::optional<fs::path> archive_build(const std::string& package) override {
@@ -199,7 +216,7 @@ class VmBackend : public Backend {
  private:
   std::unique_ptr<Testbed> acquire(const Host& host, const TestbedRequest& request) {
     StateCache states(host, image_);
-    const MachineProfile& profile = MachineProfile::named(request.machine);
+    const MachineProfile& profile = profile_of(request.machine);
     std::optional<Uefi> uefi;
     if (profile.secure_boot) {
       uefi = secure_boot_firmware(
@@ -223,11 +240,11 @@ class VmBackend : public Backend {
     if (profile.devices().infiniband_nics == 0) {
       if (settings_.nic != "connectx") return false;
       throw Unmet(fmt::format("--nic connectx needs an InfiniBand adapter, and a {} has none",
-                              request.machine));
+                              label_of_machine(request.machine)));
     }
     if (!settings_.nic.empty()) return settings_.nic == "connectx";
     // The vendor's OFED has no soft-RoCE.
-    return needs_infiniband(request) || host.image_has_real_ofed ||
+    return profile.wants_connectx || needs_infiniband(request) || host.image_has_real_ofed ||
            (offers_real_ofed_ && request.nodes.at(0).origin == Origin::candidate);
   }
 
@@ -284,6 +301,7 @@ class VmBackend : public Backend {
   }
 
   void open_archive() {
+    if (!cache_) cache_.emplace(Cache::default_root());
     ArchiveSource source = recipe_.source;
     source.mirror = settings_.mirror.empty() ? host_mirror(source.keyring) : settings_.mirror;
     source.security_mirror = settings_.security_mirror;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/vm/image/image.h"
 #include "backends/vm/vm_backend.h"
 #include "framework/base/errors.h"
 #include "framework/cli/backend_driver.h"
@@ -43,6 +44,8 @@ class VmDriver : public BackendDriver {
   std::unique_ptr<Backend> open(const BackendHints& hints, Progress& progress) override {
     settings_.cache_limit = cache_limit(cache_limit_, "--cache-limit");
     if (hints.repeated) repeat(*hints.repeated);
+    if (release_->count() == 0 && includes(releases(), hints.twins_release))
+      settings_.release = hints.twins_release;
     if (!hints.release || release_->count() > 0 || !settings_.image.empty())
       return make_backend(settings_, progress);
     try {

@@ -5,6 +5,7 @@
 
 #include "backends/vm/guest_shell.h"
 #include "framework/base/errors.h"
+#include "framework/diagnosis/capture/machine_file.h"
 
 namespace gdrlab::vm {
 
@@ -25,7 +26,7 @@ VmTestbed::VmTestbed(const Host& host, StateCache& states, const std::vector<Kit
       const Progress::Topic topic(outer);
       const NodeRequest& node = request.nodes[i];
       const Kit& kit = kits.at(i);
-      return states.bring_up(request.machine, kit, node,
+      return states.bring_up(label_of_machine(request.machine), kit, node,
                              {i + 1,
                               node.log_folder,
                               {ends.at(i), ends.at(1 - i)},

@@ -5,6 +5,7 @@
 
 #include "backends/hardware/inventory/inventory.h"
 #include "backends/vm/agent/offload_request.h"
+#include "backends/vm/machine/pci_layout.h"
 #include "backends/vm/packages/host_apt.h"
 #include "backends/vm/packages/package.h"
 #include "backends/vm/packages/snapshot.h"
@@ -12,10 +13,13 @@
 #include "framework/base/errors.h"
 #include "framework/datapath/probe/address.h"
 #include "framework/diagnosis/bundle.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/fabric/subnet_text.h"
 #include "framework/diagnosis/logs/ranking.h"
 #include "framework/diagnosis/machine.h"
 #include "framework/diagnosis/redact.h"
+#include "framework/explore/plan.h"
+#include "framework/explore/symptom.h"
 #include "framework/fleet/host_list.h"
 #include "framework/packages/candidate.h"
 #include "framework/packages/dependencies.h"
@@ -58,6 +62,12 @@ void parse_survey(const std::string& input) {
                           {"dgx-h100", std::make_shared<Facts>(facts_of(survey))}));
 }
 
+void parse_machine(const std::string& input) {
+  const MachineProfile profile = read_machine(as_file(input));
+  std::ignore = profile.text();
+  vm::lay_out(profile, 46, 1);
+}
+
 void parse_signatures(const std::string& input) {
   explain::Signatures signatures;
   signatures.add(as_file(input, "signatures.yaml"));
@@ -98,6 +108,8 @@ const std::map<std::string, void (*)(Input)> parsers{
     {"index", parse_status},
     {"inventory", [](Input input) { hardware::Inventory::load(as_file(input)); }},
     {"log", parse_log},
+    {"machine", parse_machine},
+    {"plan", [](Input input) { explore::Plan::load(as_file(input)); }},
     {"results", [](Input input) { results_page({read_results(as_file(input))}); }},
     {"roles", [](Input input) { RoleTable::load(as_file(input), "debian"); }},
     {"signatures", parse_signatures},
@@ -107,6 +119,7 @@ const std::map<std::string, void (*)(Input)> parsers{
        for (const auto* name : {"a.list", "a.sources"}) vm::ignores_expiry(as_file(input, name), 2);
      }},
     {"survey", parse_survey},
+    {"symptom", [](Input input) { explore::symptom_in(input); }},
     {"topology", [](Input input) { ibsim_text(parse_subnet(input, "input")); }},
     {"version", [](Input input) {
        is_older(input.substr(0, input.size() / 2), input.substr(input.size() / 2));

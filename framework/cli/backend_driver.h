@@ -11,6 +11,7 @@ namespace gdrlab {
 struct BackendHints {
   std::optional<std::string> release;  ///< The release that the candidates were built for.
   std::optional<Platform> repeated;    ///< The platform of the run that --lock repeats.
+  std::string twins_release;  ///< Of the node that --twin copies. It counts only if it can be had.
 };
 
 /// The command-line side of a backend: holds its options as members, and opens the backend.

@@ -6,6 +6,7 @@
 #include "framework/cli/fleet_options.h"
 #include "framework/cli/outputs.h"
 #include "framework/diagnosis/bundle.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/machine.h"
 #include "framework/diagnosis/redact.h"
 #include "framework/report/diagnosis.h"
@@ -44,8 +45,8 @@ class DoctorCommand : public Subcommand {
     add_flag(command, "--drain", drain_,
              "In Slurm, drain a node with a serious or lasting error; resume it once clean")
         ->excludes(from);
-    add_value(command, "--machine", expected_.machine, "PROFILE",
-              "Expect the devices of this machine profile")
+    add_value(command, "--machine", expected_.machine, "NAME|FILE",
+              "Expect the devices of this profile or capture")
         ->excludes(fleet);
     add_value(command, "--baseline", baseline_, "BUNDLE", "Expect what this good node has");
     add_list(command, "--accept", accepted_, "CAUSE[:DEVICE]", "Take this finding for no fault")
@@ -83,7 +84,7 @@ class DoctorCommand : public Subcommand {
   }
 
   void read_expectation() {
-    if (!expected_.machine.empty()) MachineProfile::named(expected_.machine);
+    if (!expected_.machine.empty()) expected_.machine = find_machine(expected_.machine);
     if (!baseline_.empty()) expected_.baseline = load_baseline(baseline_);
     expected_.accepted = split(join(accepted_, ","), ", ");
     std::ranges::for_each(expected_.accepted, check_acceptance);

@@ -106,12 +106,13 @@ class RunCommand : public Subcommand {
     RunRequest request = request_for(testbed_.choose(scenarios_));
 
     Progress progress(stdout);
-    auto [backend, packages, notes, nodes] =
-        testbed_.open(progress, lock ? std::optional(lock->platform) : std::nullopt);
+    auto opened = testbed_.open(progress, lock ? std::optional(lock->platform) : std::nullopt);
+    auto& [backend, packages, notes, nodes] = opened;
     if (policy_.ab && origin_of(packages) == Origin::archive)
       throw InputError(
           "--ab compares the archive with a candidate, so it needs --package or --repo");
     if (lock) packages.locked = packages_of(*lock);
+    request.twin = testbed_.start_on_twin(request.scenarios, opened, progress);
     request.packages = packages;
     request.notes = notes;
     request.nodes = nodes;

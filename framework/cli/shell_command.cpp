@@ -29,25 +29,32 @@ ExitStatus open_shell(const RunContext& context, const Scenario& scenario) {
 class ShellCommand : public Subcommand {
  public:
   void add_options(CLI::App& command) override {
-    add_list(command, "SCENARIO", scenarios_.patterns, "", "Its id")->required()->expected(1);
+    add_list(command, "SCENARIO", scenarios_.patterns, "", "Its id, which --twin does not need")
+        ->expected(1);
     scenarios_.add_variants_to(command);
     testbed_.add_to(command, scenarios_);
   }
 
   ExitStatus execute() override {
-    const auto scenarios = testbed_.choose(scenarios_);
+    if (scenarios_.patterns.empty() && !testbed_.has_twin())
+      throw InputError("SCENARIO is required. `gdrlab list` shows them.");
+    if (scenarios_.patterns.empty()) scenarios_.patterns = {Twin::check_id};
+    auto scenarios = testbed_.choose(scenarios_);
+    if (testbed_.has_twin() && scenarios.size() > 1) scenarios.erase(scenarios.begin());
     if (scenarios.size() != 1) {
       throw InputError(fmt::format("'{}' matches {} scenarios. Name one; `gdrlab list` shows them.",
                                    scenarios_.patterns.at(0), scenarios.size()));
     }
     Progress progress(stdout);
-    const auto [backend, packages, notes, nodes] = testbed_.open(progress);
+    const auto opened = testbed_.open(progress);
+    const auto& [backend, packages, notes, nodes] = opened;
     const RoleTable roles = roles_for(*backend, scenarios).with_driver(scenarios[0].variant.driver);
     if (const auto reason = unmet_needs(*backend, scenarios[0])) {
       progress.say(fmt::format("{} cannot run here: {}", scenarios[0].id, *reason));
       return ExitStatus::nothing_ran;
     }
     backend->prepare(packages);
+    testbed_.start_on_twin(scenarios, opened, progress);
     return open_shell({*backend, roles, progress, origin_of(packages), packages.candidates,
                        nodes.empty() ? "" : nodes[0]},
                       scenarios[0]);

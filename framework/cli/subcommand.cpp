@@ -67,4 +67,17 @@ std::uintmax_t cache_limit(const std::string& value, const std::string& option) 
   throw InputError(fmt::format("{} takes a size such as 40GiB, not '{}'", origin, text));
 }
 
+std::shared_ptr<CLI::App> parse_recorded(Strings options,
+                                         const std::function<void(CLI::App&)>& declare) {
+  auto command = std::make_shared<CLI::App>();
+  declare(*command);
+  std::ranges::reverse(options);
+  try {
+    command->parse(options);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("the run's own options cannot be used again: {}", error.what()));
+  }
+  return command;
+}
+
 }  // namespace gdrlab

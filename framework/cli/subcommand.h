@@ -58,6 +58,11 @@ CLI::Option* add_list(CLI::App& command, const std::string& name, Strings& value
 CLI::Option* add_flag(CLI::App& command, const std::string& name, bool& value,
                       const std::string& help);
 
+/// Reads options that a run has recorded, as if they had been typed. `declare` adds the options,
+/// which live as long as the result. Throws InputError.
+std::shared_ptr<CLI::App> parse_recorded(Strings options,
+                                         const std::function<void(CLI::App&)>& declare);
+
 /// The cache's limit in bytes: the value of `option`, else $GDRLAB_CACHE_LIMIT, else the default.
 std::uintmax_t cache_limit(const std::string& value, const std::string& option);
 

@@ -6,7 +6,10 @@
 
 #include "framework/base/privacy.h"
 #include "framework/cli/fleet_options.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/packages/apt/apt.h"
+#include "framework/report/summary.h"
+#include "framework/runner/context.h"
 
 namespace gdrlab {
 
@@ -27,8 +30,12 @@ void TestbedOptions::add_to(CLI::App& command, ScenarioOptions& scenarios) {
   }
   add_value(command, "--nodes", nodes_, "dgx[001-004]",
             "Test each of these in turn, until one fails");
-  add_value(command, "--machine", machine_, "PROFILE",
-            fmt::format("The emulated machine, in place of {}", default_machine));
+  auto* machine = add_value(
+      command, "--machine", machine_, "NAME|FILE",
+      fmt::format("The emulated machine, in place of {}: a profile or a capture", default_machine));
+  add_value(command, "--twin", twin_file_, "BUNDLE",
+            "Give the guest this node's machine, settings and packages")
+      ->excludes(machine);
   add_list(command, "--package", packages_, "DEB|CHANGES|DIR",
            "Install these in place of the archive's");
   add_list(command, "--repo", repositories_, "LINE",
@@ -37,14 +44,43 @@ void TestbedOptions::add_to(CLI::App& command, ScenarioOptions& scenarios) {
   recorded_.insert(recorded_.end(), all.begin() + first, all.end());
 }
 
-std::vector<Scenario> TestbedOptions::choose(const ScenarioOptions& scenarios) const {
-  std::vector<Scenario> chosen = scenarios.choose(!packages_.empty());
-  if (machine_.empty()) return chosen;
-  MachineProfile::named(machine_);
-  for (auto& scenario : chosen) {
-    if (scenario.machine == default_machine) scenario.machine = machine_;
-  }
+const Twin& TestbedOptions::twin() { return twin_ ? *twin_ : twin_.emplace(twin_file_); }
+
+std::vector<Scenario> TestbedOptions::choose(ScenarioOptions scenarios) {
+  if (!has_twin()) return place(scenarios.choose(!packages_.empty()));
+  if (scenarios.has_variants())
+    throw InputError(
+        "a twin has its node's driver and kernel, so --twin excludes --driver and --kernel");
+  const bool is_named = std::erase(scenarios.patterns, Twin::check_id) > 0;
+  std::vector<Scenario> chosen;
+  if (scenarios.selects() || (!is_named && !packages_.empty()))
+    chosen = place(scenarios.choose(!packages_.empty()));
+  chosen.insert(chosen.begin(), twin().check());
   return chosen;
+}
+
+std::vector<Scenario> TestbedOptions::place(std::vector<Scenario> scenarios) {
+  if (machine_.empty() && !has_twin()) return scenarios;
+  const std::string machine = has_twin() ? twin().machine() : find_machine(machine_);
+  for (auto& scenario : scenarios) {
+    if (scenario.machine == default_machine) scenario.machine = machine;
+  }
+  if (!has_twin() || scenarios.empty()) return scenarios;
+  const std::string first = scenarios[0].id;
+  std::erase_if(scenarios, [&](const Scenario& each) { return each.machine != machine; });
+  if (scenarios.empty())
+    throw InputError(first + " needs a machine of its own, so it cannot run on a twin");
+  return scenarios;
+}
+
+std::vector<Likeness> TestbedOptions::start_on_twin(std::vector<Scenario>& scenarios,
+                                                    const Opened& opened, Progress& progress) {
+  if (!has_twin()) return {};
+  Backend& backend = *opened.backend;
+  backend.prepare(opened.packages);
+  std::vector<Likeness> table = twin().take_on(scenarios, backend, roles_for(backend, scenarios));
+  progress.say(describe(table) + "\n");
+  return table;
 }
 
 std::string TestbedOptions::Driver::deciding_option() const {
@@ -74,13 +110,21 @@ TestbedOptions::Opened TestbedOptions::open(Progress& progress, std::optional<Pl
   const Driver& chosen = chosen_driver();
   for (const auto& line : repositories_) check_repository(line, "--repo");
   const Upload upload = load_upload(packages_);
-  Opened opened{chosen.driver->open({upload.release, std::move(repeated)}, progress),
-                {upload.candidates, repositories_},
-                upload.notes};
+  Opened opened{
+      chosen.driver->open({upload.release, std::move(repeated), has_twin() ? twin().release() : ""},
+                          progress),
+      {upload.candidates, repositories_},
+      upload.notes};
 
   const Fleet* fleet = opened.backend->fleet();
-  if (fleet != nullptr && !machine_.empty())
-    throw InputError("--machine is for emulated nodes, and excludes " + chosen.deciding_option());
+  if (fleet != nullptr && (has_twin() || !machine_.empty())) {
+    throw InputError(fmt::format("{} is for emulated nodes, and excludes {}",
+                                 has_twin() ? "--twin" : "--machine", chosen.deciding_option()));
+  }
+  // This refuses a machine that is too large, before anything is fetched.
+  if (has_twin() || !machine_.empty())
+    std::ignore =
+        opened.backend->capabilities(has_twin() ? twin().machine() : find_machine(machine_));
   if (nodes_.empty()) return opened;
   if (fleet == nullptr) throw InputError("--nodes is for real nodes. Name them with --inventory.");
   opened.nodes = chosen_nodes(*fleet, nodes_);

@@ -2,6 +2,7 @@
 
 #include "framework/cli/backend_driver.h"
 #include "framework/cli/scenario_options.h"
+#include "framework/twin/twin.h"
 
 namespace gdrlab {
 
@@ -18,11 +19,21 @@ class TestbedOptions {
   /// Also adds the options from which `scenarios` takes its sources.
   void add_to(CLI::App& command, ScenarioOptions& scenarios);
 
-  /// The selected scenarios, with the profile of --machine in place of the default profile.
-  [[nodiscard]] std::vector<Scenario> choose(const ScenarioOptions& scenarios) const;
+  /// The selected scenarios, placed. With --twin, the first is the twin's check.
+  [[nodiscard]] std::vector<Scenario> choose(ScenarioOptions scenarios);
+
+  /// Gives the scenarios the machine of --machine or --twin in place of the default one. A twin
+  /// leaves out those that need another machine.
+  [[nodiscard]] std::vector<Scenario> place(std::vector<Scenario> scenarios);
 
   /// Starts nothing. Throws InputError for a bad option or package.
   Opened open(Progress& progress, std::optional<Platform> repeated = {});
+
+  /// With --twin, makes the scenarios start on the twin, and shows how like its node that will be.
+  std::vector<Likeness> start_on_twin(std::vector<Scenario>& scenarios, const Opened& opened,
+                                      Progress& progress);
+
+  [[nodiscard]] bool has_twin() const { return !twin_file_.empty(); }
 
   /// The options as they were given, with or without the user's packages.
   [[nodiscard]] Strings arguments(bool with_packages) const;
@@ -38,12 +49,15 @@ class TestbedOptions {
   };
 
   [[nodiscard]] const Driver& chosen_driver() const;
+  const Twin& twin();
 
   std::vector<Driver> drivers_;
   std::vector<const CLI::Option*> recorded_;
   std::string backend_name_;
   std::string nodes_;
   std::string machine_;
+  std::string twin_file_;
+  std::optional<Twin> twin_;
   Strings packages_;
   Strings repositories_;
 };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "framework/base/interrupt.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/causes.h"
 #include "framework/diagnosis/checks/check.h"
 
@@ -272,7 +273,7 @@ Diagnosis judge(const Facts& facts, const Expectation& expected) {
 Diagnosis diagnose(const Facts& facts, const Expectation& expected) {
   Facts completed = facts;
   if (!expected.machine.empty())
-    completed.expected_rails = MachineProfile::named(expected.machine).devices().nics;
+    completed.expected_rails = profile_of(expected.machine).devices().nics;
   return judge(completed, expected);
 }
 

@@ -67,7 +67,9 @@ System system_of(const Records& records) {
           .rpm = system.all("packager") == Strings{"rpm"},
           .uptime = Seconds(system.number("uptime")),
           .booting = system.has("uptime") && Seconds(system.number("uptime")) < 10min,
-          .memlock_kib = leading_number(system.text("memlock"))};
+          .memlock_kib = leading_number(system.text("memlock")),
+          .distribution = system.text("ID"),
+          .codename = system.text("VERSION_CODENAME")};
 }
 
 PcieLink link_of(const Record& function, const std::string& prefix) {
@@ -314,6 +316,8 @@ Facts facts_of(const Survey& survey) {
   learn(facts.symbols, "symbols", symbols_of);
   learn(facts.initramfs_modules, "initramfs", each(module_file));
   learn(facts.driver_rules, "modprobe_rules", values("nvidia", "rule"));
+  learn(facts.modprobe_settings, "module_settings", values("modprobe", "line"));
+  learn(facts.modules_at_boot, "module_settings", subjects("loads"));
   learn(facts.peermem_loaders, "peermem_at_boot", subjects("loads"));
   learn(facts.gsp_firmware, "firmware", by_subject(&Record::all, "file"));
   learn(facts.dkms, "dkms", each(dkms_module));

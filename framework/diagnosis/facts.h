@@ -53,6 +53,8 @@ struct System {
   Seconds uptime{};
   bool booting = false;  ///< Booted so recently that links and services may still be starting.
   std::optional<std::uint64_t> memlock_kib;  ///< The surveying process's limit. Unset: none.
+  std::string distribution;  ///< These two are from os-release. Older surveys lack them.
+  std::string codename;
 };
 
 struct PcieLink {
@@ -239,6 +241,8 @@ struct Facts {
   Fact<ByName<Symbols>> symbols;                    ///< By a module's path.
   Fact<std::vector<ModuleFile>> initramfs_modules;  ///< Only copies that may be stale.
   Fact<Strings> driver_rules;                       ///< How modprobe is told to load `nvidia`.
+  Fact<Strings> modprobe_settings;  ///< The site's own lines about the stack's modules.
+  Fact<Strings> modules_at_boot;    ///< Those of the stack that modules-load.d lists.
   Fact<Strings> peermem_loaders;
   Fact<ByName<Strings>> gsp_firmware;  ///< By the driver's version.
   Fact<std::vector<DkmsModule>> dkms;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/checks/check.h"
 #include "framework/diagnosis/gpu_rails.h"
 
@@ -12,9 +13,9 @@ namespace {
 
 /// A node has more ports than its profile lists, for storage and management, so only rails count.
 Strings missing_rails(const Facts& facts, const std::string& machine) {
-  const DeviceCounts expected = MachineProfile::named(machine).devices();
+  const DeviceCounts expected = profile_of(machine).devices();
   std::size_t may_lack_one = expected.gpus;  // The profile's GPUs with no adapter on their switch.
-  for (const auto& slot : MachineProfile::named(machine).root_slots()) {
+  for (const auto& slot : profile_of(machine).root_slots()) {
     const DeviceCounts behind = DeviceCounts::in({&slot, 1});
     may_lack_one -= std::min(behind.gpus, behind.nics);
   }
@@ -35,8 +36,8 @@ Strings missing_rails(const Facts& facts, const std::string& machine) {
   // The rail of a GPU that is gone is in no group.
   const std::size_t gpus_gone = expected.gpus - std::min(expected.gpus, gpus_of(facts).size());
   if (rails + gpus_gone < expected.nics) {
-    lines.insert(lines.begin(), fmt::format("it has {} of a {}'s {} RDMA adapters", rails, machine,
-                                            expected.nics));
+    lines.insert(lines.begin(), fmt::format("it has {} of a {}'s {} RDMA adapters", rails,
+                                            label_of_machine(machine), expected.nics));
   }
   return lines;
 }
@@ -50,14 +51,14 @@ DeviceCounts count_devices(const Facts& facts) {
 }
 
 Strings missing_devices(const Facts& facts, const std::string& machine) {
-  const DeviceCounts expected = MachineProfile::named(machine).devices();
+  const DeviceCounts expected = profile_of(machine).devices();
   const DeviceCounts found = count_devices(facts);
   Strings missing;
   for (const auto& [kind, name] :
        {std::pair{&DeviceCounts::gpus, "GPUs"}, {&DeviceCounts::nvswitches, "NVSwitches"}}) {
     if (found.*kind >= expected.*kind) continue;
-    missing.push_back(
-        fmt::format("it has {} of a {}'s {} {}", found.*kind, machine, expected.*kind, name));
+    missing.push_back(fmt::format("it has {} of a {}'s {} {}", found.*kind,
+                                  label_of_machine(machine), expected.*kind, name));
   }
   return concatenated(missing, missing_rails(facts, machine));
 }

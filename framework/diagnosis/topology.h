@@ -5,9 +5,6 @@
 
 namespace gdrlab {
 
-constexpr unsigned nvidia_vendor = 0x10de;
-constexpr unsigned mellanox_vendor = 0x15b3;
-
 /// In the terms of `nvidia-smi topo -m`, nearest first.
 enum class Distance {
   pix,   ///< One PCIe switch.

@@ -8,6 +8,7 @@
 
 #include "framework/base/digest.h"
 #include "framework/base/process.h"
+#include "framework/packages/package_name.h"
 #include "framework/packages/paragraph.h"
 
 namespace gdrlab {
@@ -59,14 +60,9 @@ void unpack_package(const fs::path& deb, const fs::path& folder) {
 
 Strings differences_between(const fs::path& deb, const fs::path& other) {
   auto reading = std::async(std::launch::async, contents_of, other);
-  Contents own = contents_of(deb);
-  Contents others = reading.get();
-  for (const auto& each : others) own.emplace(each.first, "");
-
+  const Contents own = contents_of(deb);
   Strings paths;
-  for (const auto& [path, state] : own) {
-    if (others[path] != state) paths.push_back(path);
-  }
+  for (const auto& move : moves_between(reading.get(), own)) paths.push_back(move.name);
   return paths;
 }
 

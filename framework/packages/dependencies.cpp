@@ -1,34 +1,18 @@
 #include "framework/packages/dependencies.h"
 
 namespace gdrlab {
-namespace {
-
-/// From "a (>= 1) | b:any, c".
-std::vector<Strings> clauses_in(const std::string& field) {
-  std::vector<Strings> clauses;
-  for (const auto& clause : split(field, ",")) {
-    Strings& names = clauses.emplace_back();
-    for (const auto& alternative : split(clause, "|")) {
-      const Strings parts = split(alternative, " \t\n(:");
-      if (!parts.empty()) names.push_back(parts[0]);
-    }
-  }
-  return clauses;
-}
-
-}  // namespace
 
 void Dependencies::add(const Paragraph& package) {
   const std::string name = package.field("Package");
-  depends_[name] = clauses_in(package.field("Pre-Depends") + "," + package.field("Depends"));
+  depends_[name] = dependencies_of(package);
   for (const auto& clause : clauses_in(package.field("Provides"))) {
-    for (const auto& provided : clause) providers_[provided].push_back(name);
+    for (const auto& provided : clause) providers_[provided.name].push_back(name);
   }
 }
 
-Strings Dependencies::choices_for(const Strings& clause) const {
+Strings Dependencies::choices_for(const Clause& clause) const {
   Strings choices;
-  for (const auto& name : clause) {
+  for (const auto& [name, comparison, version] : clause) {
     if (depends_.contains(name)) choices.push_back(name);
     if (providers_.contains(name)) choices = concatenated(choices, providers_.at(name));
   }

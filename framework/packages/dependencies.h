@@ -4,7 +4,7 @@
 #include <set>
 
 #include "framework/base/text.h"
-#include "framework/packages/paragraph.h"
+#include "framework/packages/relations.h"
 
 namespace gdrlab {
 
@@ -21,12 +21,10 @@ class Dependencies {
   [[nodiscard]] Names closure(const Strings& wanted, Names installed = {}) const;
 
  private:
-  using Clauses = std::vector<Strings>;  ///< One name of each clause is needed.
-
   /// The known packages that would satisfy a clause, the preferred one first.
-  [[nodiscard]] Strings choices_for(const Strings& clause) const;
+  [[nodiscard]] Strings choices_for(const Clause& clause) const;
 
-  std::map<std::string, Clauses> depends_;
+  std::map<std::string, std::vector<Clause>> depends_;
   std::map<std::string, Strings> providers_;
 };
 

@@ -70,4 +70,13 @@ Strings names_on_node(const Strings& packages) {
   return names;
 }
 
+std::vector<PackageMove> moves_between(PackageVersions before, PackageVersions after) {
+  for (const auto& each : before) after.emplace(each.first, "");
+  std::vector<PackageMove> moves;
+  for (const auto& [name, version] : after) {
+    if (before[name] != version) moves.push_back({name, before[name], version});
+  }
+  return moves;
+}
+
 }  // namespace gdrlab

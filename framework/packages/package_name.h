@@ -8,6 +8,15 @@ namespace gdrlab {
 
 using PackageVersions = std::map<std::string, std::string>;  ///< By name.
 
+/// A package that was installed, removed or replaced. A version is empty where it was absent.
+struct PackageMove {
+  std::string name;
+  std::string before;
+  std::string after;
+};
+
+std::vector<PackageMove> moves_between(PackageVersions before, PackageVersions after);
+
 /// Where a step takes its packages from. docs/scenarios.md describes each source.
 struct Source {
   enum class Rule {

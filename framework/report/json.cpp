@@ -108,6 +108,10 @@ Json scenario_json(const ScenarioResult& result) {
           {"packages", array_of(result.packages, package_json)}};
 }
 
+Json likeness_json(const Likeness& row) {
+  return {{"aspect", row.aspect}, {"node", row.node}, {"twin", row.twin}, {"same", row.is_same()}};
+}
+
 Json policy_json(const Policy& policy) {
   return {{"strict", policy.strict}, {"require", policy.required}, {"ab", policy.ab}};
 }
@@ -231,6 +235,7 @@ std::string results_json(const RunResult& run) {
        {"selection", run.selection},
        {"unfinished", run.unfinished},
        {"left_out", run.left_out},
+       {"twin", array_of(run.twin, likeness_json)},
        {"packages", array_of(run.platform.packages, package_json)}});
 }
 

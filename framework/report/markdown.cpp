@@ -39,6 +39,7 @@ std::string markdown_summary(const RunResult& run, const Policy& policy) {
   for (const auto& id : run.unfinished)
     failing += fmt::format("| {} | **unfinished** | | |\n", inline_text(id));
   for (const auto& matrix : matrices_of(run)) others += "\n" + code_block(describe(matrix));
+  if (!run.twin.empty()) others += "\n" + code_block(describe(run.twin));
   if (!run.left_out.empty())
     reasons += "\nLeft out by the budget: " + inline_text(join(run.left_out, ", ")) + "\n";
   const auto nothing = why_run_proves_nothing(run, policy);

@@ -23,8 +23,8 @@ const ScenarioResult* Matrix::at(const std::string& driver, const std::string& k
 std::vector<Matrix> matrices_of(const RunResult& run) {
   std::vector<Matrix> all;
   for (const auto& result : run.scenarios) {
-    if (result.variant.suffix().empty()) continue;
     const std::string id = result.variant.base_of(result.id);
+    if (id == result.id) continue;
     if (all.empty() || all.back().id != id) all.push_back({id});
     Matrix& matrix = all.back();
     const auto& [driver, kernel] = result.variant;

@@ -72,6 +72,10 @@ Gpu gpu_in(const json& object) {
   return {object.at("address"), object.value("model", ""), each_of(object, "paths", path_in)};
 }
 
+Likeness likeness_in(const json& object) {
+  return {object.value("aspect", ""), object.value("node", ""), object.value("twin", "")};
+}
+
 PackageMove move_in(const json& object) {
   return {object.at("name"), object.at("before"), object.at("after")};
 }
@@ -169,7 +173,8 @@ RunResult run_in(const std::string& text) {
                 .policy = policy_in(document.value("policy", json::object())),
                 .unfinished = list(document, "unfinished"),
                 .selection = list(document, "selection"),
-                .left_out = list(document, "left_out")};
+                .left_out = list(document, "left_out"),
+                .twin = each_of(document, "twin", likeness_in)};
   if (is_given(document, "shard")) run.shard = parse_shard(document["shard"]);
   std::set<std::string> ids;
   for (const auto& scenario : list(document, "scenarios")) {

@@ -144,4 +144,16 @@ std::string command_for(const std::string& command, const RunResult& run,
   return shell_join(concatenated({"gdrlab", command}, rest));
 }
 
+std::string describe(const std::vector<Likeness>& twin) {
+  std::size_t width = 0;
+  for (const auto& row : twin) width = std::max(width, row.aspect.size());
+  std::string text = "The twin, beside its node:";
+  for (const auto& row : twin) {
+    text += fmt::format("\n  {:<7}  {:<{}}  {}", row.is_same() ? "same" : "DIFFERS", row.aspect,
+                        width, row.node);
+    if (!row.is_same()) text += fmt::format("\n  {:<7}  {:>{}}  {}", "", "twin:", width, row.twin);
+  }
+  return text;
+}
+
 }  // namespace gdrlab

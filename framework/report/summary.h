@@ -31,4 +31,7 @@ std::string command_for(const std::string& command, const RunResult& run,
 std::string describe(const Comparison& comparison);
 std::string describe(const std::vector<ConfirmedScenario>& scenarios);
 
+/// A table of what is the same in a twin, and what is not.
+std::string describe(const std::vector<Likeness>& twin);
+
 }  // namespace gdrlab

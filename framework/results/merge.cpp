@@ -55,6 +55,7 @@ RunResult merge(const std::vector<RunResult>& parts) {
   check_complete(parts);
   const RunResult& first = parts[0];
   RunResult whole{first.platform, {}, first.candidates, {}, first.options, first.policy};
+  whole.twin = first.twin;
   std::set<std::string> ids;
   const auto add = [&](const ScenarioResult& result) {
     if (!ids.insert(result.id).second)

@@ -27,13 +27,6 @@ bool is_worse(Verdict verdict, Verdict other);
 std::string name_of(Verdict verdict);
 std::string name_of(StepOutcome outcome);
 
-/// A package that a step installed, removed or replaced. A version is empty where it was absent.
-struct PackageMove {
-  std::string name;
-  std::string before;
-  std::string after;
-};
-
 struct StepResult {
   std::string phase;  ///< candidate, given, peer, when, then, remedy or instead
   std::string description;
@@ -102,6 +95,15 @@ struct Shard {
 /// From "K/N". Throws InputError.
 Shard parse_shard(const std::string& text);
 
+/// One respect in which a twin is, or cannot be, like its node.
+struct Likeness {
+  std::string aspect;
+  std::string node;
+  std::string twin;
+
+  [[nodiscard]] bool is_same() const { return node == twin; }
+};
+
 struct RunResult {
   Platform platform;
   std::vector<ScenarioResult> scenarios;
@@ -110,9 +112,10 @@ struct RunResult {
   Strings options;  ///< The `gdrlab run` options that recreate the same testbed.
   Policy policy;
   std::optional<Shard> shard;
-  Strings unfinished;  ///< The scenarios that were chosen, and have no verdict yet.
-  Strings selection;   ///< For a shard: the scenarios of all shards together.
-  Strings left_out;    ///< The scenarios that did not fit the budget.
+  Strings unfinished;          ///< The scenarios that were chosen, and have no verdict yet.
+  Strings selection;           ///< For a shard: the scenarios of all shards together.
+  Strings left_out;            ///< The scenarios that did not fit the budget.
+  std::vector<Likeness> twin;  ///< Empty unless the nodes under test were twins.
 };
 
 /// Finds a run's results by their ids. The run must outlive it.

@@ -30,7 +30,7 @@ void show_plan(const RunContext& context, const Scenario& scenario) {
   const KnownBreakage known = scenario.known_breakage.value_or(KnownBreakage{});
   for (const auto& [phase, steps] : {std::pair{"when", scenario.when},
                                      {"then", scenario.then},
-                                     {"remedy", known.remedy},
+                                     {"remedy", known.remedy.value_or(Steps{})},
                                      {"instead", known.instead.value_or(Steps{})}}) {
     for (const auto& step : steps) show_step(context, phase, step, nodes.at(step.on_peer ? 1 : 0));
   }

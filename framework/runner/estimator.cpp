@@ -28,7 +28,7 @@ std::vector<std::pair<std::string, Steps>> phases_of(const Scenario& scenario) {
   const KnownBreakage known = scenario.known_breakage.value_or(KnownBreakage{});
   return {{"when", scenario.when},
           {"then", scenario.then},
-          {"remedy", known.remedy},
+          {"remedy", known.remedy.value_or(Steps{})},
           {"instead", known.instead.value_or(Steps{})}};
 }
 

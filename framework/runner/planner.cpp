@@ -41,7 +41,7 @@ void check_variants(const std::vector<Scenario>& scenarios, const RoleTable& rol
     }
   }
   for (const auto& [package, option] : option_by_package) {
-    if (!backend.offers(package))
+    if (const auto offered = backend.offered({package}); offered && offered->empty())
       throw InputError(fmt::format("{} needs {}, which {} does not have", option, package,
                                    backend.platform().release));
   }

@@ -89,7 +89,8 @@ Run::Run(Backend& backend, Progress& progress, RunRequest request)
            .notes = request_.notes,
            .options = request_.options,
            .policy = request_.policy,
-           .shard = request_.shard},
+           .shard = request_.shard,
+           .twin = request_.twin},
       archive_run_{
           .platform = run_.platform, .options = request_.archive_options, .shard = request_.shard} {
   if (request_.baseline) baseline_.emplace(*request_.baseline);

@@ -30,6 +30,7 @@ struct RunRequest {
 
   // These are only copied into the results.
   Strings notes;
+  std::vector<Likeness> twin;
   Strings options;
   Strings archive_options;  ///< For the archive's side of an A/B run.
 };

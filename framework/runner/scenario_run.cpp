@@ -251,7 +251,7 @@ class ScenarioRun {
       active_.emplace(context_, scenario_, log_folder_ / "instead", result_);
       broke = follow(plan_of("instead", *known.instead, scenario_.then));
     } else {
-      broke = follow(plan_of("remedy", known.remedy));
+      broke = follow(plan_of("remedy", known.remedy.value()));
       if (!broke) broke = follow(plan_of("when", scenario_.when, scenario_.then), known.resume);
     }
     if (broke) {

@@ -31,15 +31,6 @@ std::optional<std::invoke_result_t<Ask>> if_answered(const Ask& ask) {
   }
 }
 
-std::vector<PackageMove> moves_between(PackageVersions before, PackageVersions after) {
-  for (const auto& each : before) after.emplace(each.first, "");
-  std::vector<PackageMove> moves;
-  for (const auto& [name, version] : after) {
-    if (before[name] != version) moves.push_back({name, before[name], version});
-  }
-  return moves;
-}
-
 /// Compares a node after a step with what it was before.
 class Observer {
  public:

@@ -35,7 +35,8 @@ Step boot_step(const std::string& kernel) {
   return steps::boot_kernel({"linux-image-" + release, "linux-headers-" + release});
 }
 
-Scenario variant_of(Scenario scenario, const Variant& variant) {
+Scenario variant_of(Scenario scenario, Variant variant) {
+  if (variant.driver.empty()) variant.driver = scenario.variant.driver;
   scenario.variant = variant;
   scenario.id += variant.suffix();
   if (variant.kernel.empty()) return scenario;

@@ -16,6 +16,12 @@ namespace {
 
 constexpr std::size_t most_scenarios = 10'000;
 
+/// A flow may have its machine beside it.
+bool is_machine_profile(const fs::path& file) {
+  const Yaml yaml = Yaml::load(file);
+  return yaml.is_map() && yaml.find("host_bridges");
+}
+
 class FlowFinder {
  public:
   FlowFinder(std::vector<Scenario>& catalogue, const Fragments& fragments)
@@ -34,6 +40,7 @@ class FlowFinder {
       if (fs::is_directory(path)) {
         add_folder(path, fs::path(suite) / name, top_suite);
       } else if (RE2::PartialMatch(name, flow_name_)) {
+        if (is_machine_profile(path)) continue;
         add_flow(path, fs::path(suite.empty() ? top_suite : suite) / path.stem());
       } else if (path.extension() == ".txt" &&
                  RE2::PartialMatch(path.stem().native(), flow_name_)) {

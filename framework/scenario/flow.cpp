@@ -4,51 +4,13 @@
 
 #include <algorithm>
 
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/causes.h"
+#include "framework/scenario/step_reader.h"
 #include "framework/scenario/verb.h"
 
 namespace gdrlab {
 namespace {
-
-class StepReader {
- public:
-  StepReader(const Fragments& fragments, bool has_peer)
-      : fragments_(fragments), has_peer_(has_peer) {}
-
-  [[nodiscard]] Steps steps(const Yaml& list) const {
-    return read(list, has_peer_ ? "" : "so add 'peer: healthy' to the flow");
-  }
-
-  [[nodiscard]] Steps setup(const Yaml& list) const {
-    if (list.is_text()) return Verb::named(list.one_of(expanding_verbs(), "state")).expand();
-    Steps parsed = read(list, "so it belongs under 'when' or 'then'");
-    for (const auto& step : parsed) {
-      if (step.needs.contains(Permission::images))
-        list.fail("a saved set-up keeps no image, so 'image' steps belong under 'when'");
-    }
-    return parsed;
-  }
-
- private:
-  /// `no_peer` says why a step here cannot use a second node. It is empty if one can.
-  [[nodiscard]] Steps read(const Yaml& list, const std::string& no_peer) const {
-    Steps parsed;
-    for (const auto& item : fragments_.items_of(list)) {
-      if (item.is_text() && includes(expanding_verbs(), item.text())) {
-        std::ranges::move(Verb::named(item.text()).expand(), std::back_inserter(parsed));
-        continue;
-      }
-      parsed.push_back(parse_step(item));
-      parsed.back().place = item.place();
-      if (!no_peer.empty() && parsed.back().needs.contains(Trait::two_nodes))
-        item.fail("this step needs a second node, " + no_peer);
-    }
-    return parsed;
-  }
-
-  const Fragments& fragments_;
-  bool has_peer_;
-};
 
 std::size_t find_step(const Yaml& reference, const Scenario& scenario) {
   Strings names;
@@ -61,16 +23,6 @@ std::size_t find_step(const Yaml& reference, const Scenario& scenario) {
         fmt::format("several steps are called '{}'. Give the one you mean an 'id'.", name));
   }
   return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
-}
-
-std::string machine_in(const Yaml& value) {
-  std::string machine = nonblank(value);
-  try {
-    MachineProfile::named(machine);
-  } catch (const InputError& error) {
-    value.fail(error.what());
-  }
-  return machine;
 }
 
 Strings stand_ins_in(const Yaml& list) {
@@ -95,9 +47,6 @@ KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const S
   const auto instead = yaml.find("instead");
   if (remedy && instead) yaml.fail("give either 'remedy' or 'instead'");
   if (remedy) breakage.remedy = reader.steps(*remedy);
-  // `remedy: []` claims that a second try works, whereas no `remedy` claims nothing.
-  if (remedy && breakage.remedy.empty())
-    breakage.remedy = {custom_step("remedy", "change nothing", [](StepContext& /*context*/) {})};
   if (instead) breakage.instead = reader.steps(*instead);
 
   breakage.resume = breakage.at;
@@ -116,14 +65,15 @@ Scenario load_flow(const std::filesystem::path& file, const std::string& id,
   const Yaml flow = Yaml::load(file);
   flow.allow_keys({"summary", "reference", "emulated", "tags", "machine", "requires", "peer",
                    "given", "when", "then", "known_breakage", "stand_ins", "fault_from",
-                   "exercises"});
+                   "exercises", "driver"});
 
   Scenario scenario{.id = id, .summary = trim(nonblank(flow["summary"]))};
   if (const auto value = flow.find("reference")) scenario.reference = value->text();
   if (const auto value = flow.find("emulated")) scenario.emulated = trim(value->text());
   if (const auto value = flow.find("tags")) scenario.tags = value->names();
   if (const auto value = flow.find("exercises")) scenario.exercises = value->names();
-  if (const auto value = flow.find("machine")) scenario.machine = machine_in(*value);
+  if (const auto value = flow.find("machine")) scenario.machine = find_machine(*value);
+  if (const auto value = flow.find("driver")) scenario.variant.driver = nonblank(*value);
   if (const auto value = flow.find("stand_ins")) scenario.stand_ins = stand_ins_in(*value);
   if (const auto value = flow.find("fault_from"))
     scenario.modelled_by = value->names() == Strings{"real"} ? Strings{} : stand_ins_in(*value);

@@ -33,7 +33,9 @@ void Fragments::add(const fs::path& suite_folder) {
   }
 }
 
-std::vector<Yaml> Fragments::items_of(const Yaml& list) const {
+std::vector<Yaml> Fragments::items_of(const Yaml& list) const { return expanded(list.items()); }
+
+std::vector<Yaml> Fragments::expanded(const std::vector<Yaml>& list) const {
   std::vector<Yaml> items;
   std::size_t count = 0;
   append(list, {}, count, items);
@@ -41,9 +43,9 @@ std::vector<Yaml> Fragments::items_of(const Yaml& list) const {
 }
 
 /// `outer` names the fragments that are being expanded around this list.
-void Fragments::append(const Yaml& list, const Strings& outer, std::size_t& count,
+void Fragments::append(const std::vector<Yaml>& list, const Strings& outer, std::size_t& count,
                        std::vector<Yaml>& items) const {
-  for (const auto& item : list.items()) {
+  for (const auto& item : list) {
     if (++count > most_steps)
       item.fail(fmt::format("there are more steps than the limit of {}", most_steps));
     if (!item.is_map() || !item.find("use")) {
@@ -60,7 +62,7 @@ void Fragments::append(const Yaml& list, const Strings& outer, std::size_t& coun
     if (includes(outer, name)) item.fail(fmt::format("the fragment '{}' uses itself", name));
     if (outer.size() == deepest_use)
       item.fail(fmt::format("fragments are nested deeper than the limit of {}", deepest_use));
-    append(lists_.at(name), concatenated(outer, {name}), count, items);
+    append(lists_.at(name).items(), concatenated(outer, {name}), count, items);
   }
 }
 

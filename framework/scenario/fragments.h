@@ -21,9 +21,10 @@ class Fragments {
 
   /// A list's items, with each `use: NAME` replaced by that fragment's. Throws InputError.
   [[nodiscard]] std::vector<Yaml> items_of(const Yaml& list) const;
+  [[nodiscard]] std::vector<Yaml> expanded(const std::vector<Yaml>& list) const;
 
  private:
-  void append(const Yaml& list, const Strings& outer, std::size_t& count,
+  void append(const std::vector<Yaml>& list, const Strings& outer, std::size_t& count,
               std::vector<Yaml>& items) const;
 
   std::map<std::string, Yaml> lists_;

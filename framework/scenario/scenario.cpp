@@ -8,8 +8,9 @@ namespace {
 Steps all_steps(const Scenario& scenario) {
   const KnownBreakage breakage = scenario.known_breakage.value_or(KnownBreakage{});
   Steps all;
-  for (const Steps& part : {scenario.given, scenario.peer.value_or(Steps{}), scenario.when,
-                            scenario.then, breakage.remedy, breakage.instead.value_or(Steps{})}) {
+  for (const Steps& part :
+       {scenario.given, scenario.peer.value_or(Steps{}), scenario.when, scenario.then,
+        breakage.remedy.value_or(Steps{}), breakage.instead.value_or(Steps{})}) {
     all.insert(all.end(), part.begin(), part.end());
   }
   return all;

@@ -17,11 +17,13 @@ struct KnownBreakage {
   std::string cause;      ///< What the diagnosis must rank first. Empty if it is not known.
   Strings distributions;  ///< Where it is known. Empty means everywhere.
 
-  Steps remedy;  ///< Repairs the node in place; the scenario goes on from step `resume`.
+  /// Repairs the node in place; the scenario goes on from step `resume`. An empty remedy claims
+  /// that a second try works.
+  std::optional<Steps> remedy;
   std::size_t resume = 0;
   std::optional<Steps> instead;  ///< Or: restart from `given`, with these steps as `when`.
 
-  [[nodiscard]] bool has_cure() const { return instead || !remedy.empty(); }
+  [[nodiscard]] bool has_cure() const { return instead || remedy; }
 };
 
 /// States behaviour that users want. It names no backend.

@@ -20,11 +20,7 @@ Step parse_kernel_parameters(const Yaml& step, const std::string& verb) {
     if (!RE2::FullMatch(parameter, R"([\w.,:=+/@-]+)"))
       step[verb].fail("'" + parameter + "' would need quoting. Set it in a 'run' step.");
   }
-  const std::string text = join(parameters, " ");
-  return {verb,
-          {text},
-          text.empty() ? "clear the added kernel parameters" : "add the kernel parameters " + text,
-          {Permission::destructive}};
+  return kernel_parameters(parameters);
 }
 
 std::vector<Command> set_kernel_parameters(const Step& step, const PackageManager& /*packages*/,
@@ -62,5 +58,13 @@ const Verb::Registration kernel_parameters_verb({
 
 Step reboot() { return {"reboot", {}, "reboot", {Permission::reboot}}; }
 Step cut_power() { return {"cut-power", {}, "cut power", {Permission::power}}; }
+
+Step kernel_parameters(const Strings& parameters) {
+  const std::string text = join(parameters, " ");
+  return {"kernel-parameters",
+          {text},
+          text.empty() ? "clear the added kernel parameters" : "add the kernel parameters " + text,
+          {Permission::destructive}};
+}
 
 }  // namespace gdrlab::steps

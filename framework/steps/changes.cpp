@@ -19,17 +19,6 @@ PackageVersions state_of(StepContext& context) {
   return state;
 }
 
-Strings differences(PackageVersions before, PackageVersions now) {
-  for (const auto& each : before) now.emplace(each.first, "");
-  const auto shown = [](const std::string& version) { return version.empty() ? "none" : version; };
-  Strings changes;
-  for (const auto& [name, version] : now) {
-    if (before[name] != version)
-      changes.push_back(fmt::format("{}: {} -> {}", name, shown(before[name]), shown(version)));
-  }
-  return changes;
-}
-
 void mark_state(StepContext& context) {
   std::string text;
   for (const auto& [name, version] : state_of(context))
@@ -80,7 +69,12 @@ PackageVersions marked_packages(Node& node) {
 }
 
 Strings changes_since_mark(StepContext& context) {
-  return differences(marked_state(context.node), state_of(context));
+  const auto shown = [](const std::string& version) { return version.empty() ? "none" : version; };
+  Strings changes;
+  for (const auto& [name, before, after] :
+       moves_between(marked_state(context.node), state_of(context)))
+    changes.push_back(fmt::format("{}: {} -> {}", name, shown(before), shown(after)));
+  return changes;
 }
 
 }  // namespace gdrlab::steps

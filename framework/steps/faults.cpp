@@ -39,7 +39,7 @@ void expect_ranked_first(const Step& step, StepContext& context) {
 
 void expect_ruled_out(const Step& step, StepContext& context) {
   if (const auto reason = diagnose(context.node).why_not_ruled_out(step.arguments[0]))
-    throw StepFailure(*reason);
+    throw StepFailure(*reason, *reason);
 }
 
 const Verb::Registration fails_verb({

@@ -36,7 +36,7 @@ Step parse_module(const Yaml& step, const std::string& verb) {
 Step parse_load_at_boot(const Yaml& step, const std::string& verb) {
   const Strings modules = module_names(step[verb]);
   if (modules.empty()) step[verb].fail("name at least one module");
-  return {verb, modules, "load " + join(modules, ", ") + " at boot", {Permission::destructive}};
+  return load_at_boot(modules);
 }
 
 Step parse_initramfs(const Yaml& step, const std::string& verb) {
@@ -112,5 +112,12 @@ const Verb::Registration gds_verb({.name = "gds", .parse = parse_gds, .perform =
 
 Step load(const std::string& module) { return module_step("load", module); }
 Step unload(const std::string& module) { return module_step("unload", module); }
+
+Step load_at_boot(const Strings& modules) {
+  return {"load-at-boot",
+          modules,
+          "load " + join(modules, ", ") + " at boot",
+          {Permission::destructive}};
+}
 
 }  // namespace gdrlab::steps

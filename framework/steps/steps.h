@@ -20,6 +20,8 @@ Step moving(const Step& step, const Strings& roles_or_packages);
 Step run(const std::string& script, std::chrono::seconds timeout = 30min);
 Step load(const std::string& module);
 Step unload(const std::string& module);
+Step load_at_boot(const Strings& modules);
+Step kernel_parameters(const Strings& parameters);
 Step reboot();
 Step cut_power();
 Step plug_all_cables();

@@ -211,8 +211,15 @@ class Backend {
     return std::bind_front(&Backend::closure, this);
   }
 
-  /// False if it is known that no usual source has a package of this name.
-  virtual bool offers(const std::string& /*package*/) { return true; }
+  /// The versions at which a node of Origin::candidate would get these packages, which are written
+  /// as in a flow. Those that cannot be had are left out. Unset if only a node could tell. It needs
+  /// no prepare() unless the user has given packages.
+  virtual std::optional<PackageVersions> offered(const Strings& /*packages*/) { return {}; }
+
+  /// The file of exactly this package, from the cache or from any source. It needs no prepare().
+  virtual std::optional<std::filesystem::path> file_of(const PackageRecord& /*package*/) {
+    return {};
+  }
 
   /// The file of the archive's own package of this name, if that can be had.
   virtual std::optional<std::filesystem::path> archive_build(const std::string& /*package*/) {

@@ -25,6 +25,7 @@ inline void write_script(const fs::path& file, const std::string& script) {
 class FakeNode : public Node {
  public:
   std::map<std::string, CommandResult> answers;
+  std::function<void(const std::string& line)> before_run;  ///< It may change the answers.
   Strings history;
   std::string console_text;
   bool down = false;
@@ -36,6 +37,7 @@ class FakeNode : public Node {
     if (down) throw NodeDown("the fake node is down");
     if (lost) throw NodeLost("the fake node is lost");
     history.push_back(join(command.argv, " "));
+    if (before_run) before_run(history.back());
     CommandResult result;
     if (history.back() == "uname -m") result = run_on_host(command, "/");
     std::size_t longest = 0;

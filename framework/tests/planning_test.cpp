@@ -94,7 +94,10 @@ class ArchiveBackend : public FakeBackend {
     return make_deb(home.path(), "aa", "1");
   }
   std::optional<fs::path> timings_folder() override { return home.path(); }
-  bool offers(const std::string& package) override { return !contains(package, "999"); }
+  std::optional<PackageVersions> offered(const Strings& packages) override {
+    return contains(packages.at(0), "999") ? PackageVersions{}
+                                           : PackageVersions{{packages[0], "1"}};
+  }
 
   TempDir home;
 };

@@ -50,15 +50,16 @@ class Runner : public Test {
   RoleTable distribution{"debian", {{"driver", {{"nvidia-kernel-dkms"}}}}};
   TempDir logs;
   std::unique_ptr<FILE, int (*)(FILE*)> output{std::tmpfile(), std::fclose};
-  Scenario scenario{.id = "test/it",
-                    .given = {steps::install({"driver"})},
-                    .when = {steps::reboot()},
-                    .then = {steps::load("nvidia-peermem")},
-                    .known_breakage = KnownBreakage{.at = 1,
-                                                    .symptom = "Invalid argument",
-                                                    .cause = "peermem-built-without-ofed",
-                                                    .remedy = {act("repair", [this] { repair(); })},
-                                                    .resume = 1}};
+  Scenario scenario{
+      .id = "test/it",
+      .given = {steps::install({"driver"})},
+      .when = {steps::reboot()},
+      .then = {steps::load("nvidia-peermem")},
+      .known_breakage = KnownBreakage{.at = 1,
+                                      .symptom = "Invalid argument",
+                                      .cause = "peermem-built-without-ofed",
+                                      .remedy = Steps{act("repair", [this] { repair(); })},
+                                      .resume = 1}};
   KnownBreakage& known = *scenario.known_breakage;
 };
 
@@ -194,17 +195,18 @@ TEST_F(Runner, FailsADeclaredCauseThatIsFoundButNotFirst) {
 }
 
 TEST_F(Runner, FailsARemedyThatDoesNothing) {
-  known.remedy = {steps::run("true")};
+  known.remedy = Steps{steps::run("true")};
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "the remedy did not work"));
 }
 
 TEST_F(Runner, FailsARemedyThatLeavesTheCause) {
-  known.remedy = {act("hide it", [&] { let_it_load(); })};
+  known.remedy = Steps{act("hide it", [&] { let_it_load(); })};
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "is still found"));
 }
 
 TEST_F(Runner, DoesNotTakeAnUnknownCauseForOneThatIsGone) {
-  known.remedy.push_back(act("break modinfo", [&] { node.answers["survey_modules"] = {127}; }));
+  known.remedy.value().push_back(
+      act("break modinfo", [&] { node.answers["survey_modules"] = {127}; }));
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "it is unknown whether"));
 }
 

@@ -4,6 +4,7 @@
 
 #include "framework/datapath/gpu_probe.h"
 #include "framework/datapath/premises.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/node/operations.h"
 #include "suites/datapath/matchers.h"
 
@@ -129,7 +130,7 @@ const CppScenario ipoib({
 });
 
 void writes_are_fast(StepContext& context) {
-  const auto thresholds = MachineProfile::named(context.machine).performance;
+  const auto thresholds = profile_of(context.machine).performance;
   const Measurement measurement = RdmaPair(context.node, *context.peer).measure();
   EXPECT_THAT(shortfalls(measurement, thresholds), testing::IsEmpty());
   *context.remark = describe(measurement);

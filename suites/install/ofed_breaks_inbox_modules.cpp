@@ -26,7 +26,7 @@ const CppScenario scenario({
     .known_breakage = KnownBreakage{.at = 3,
                                     .symptom = "Invalid argument",
                                     .cause = "module-symbol-mismatch",
-                                    .remedy = {steps::purge({"ofed"}), steps::reboot()},
+                                    .remedy = Steps{steps::purge({"ofed"}), steps::reboot()},
                                     .resume = 3},
     .modelled_by = Strings{},
 });

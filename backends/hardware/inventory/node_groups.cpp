@@ -8,6 +8,7 @@
 #include "backends/hardware/hooks/hook_settings.h"
 #include "backends/hardware/hooks/placeholder.h"
 #include "backends/hardware/hooks/values.h"
+#include "framework/diagnosis/capture/machine_file.h"
 #include "framework/diagnosis/machine.h"
 #include "framework/fleet/host_list.h"
 
@@ -108,7 +109,7 @@ struct Group {
     for (const auto& [key, value] : map.entries()) places.insert_or_assign(key.text(), value);
     hooks.read(map, folder);
     if (const auto host = map.find("host")) common.host = host_in(*host);
-    if (const auto machine = map.find("machine")) common.expected.machine = machine->text();
+    if (const auto machine = map.find("machine")) common.expected.machine = find_machine(*machine);
     if (const auto accept = map.find("accept")) common.expected.accepted = accepted_in(*accept);
     if (const auto baseline = map.find("baseline"))
       common.expected.baseline = baseline_in(*baseline, folder, baselines);
@@ -138,8 +139,6 @@ struct Group {
 class NodeList {
  public:
   void add(const Group& group) {
-    if (group.places.contains("machine") && machines_.insert(group.common.expected.machine).second)
-      read_at(group.place("machine"), group.common.expected.machine, MachineProfile::named);
     const Yaml& names = group.place("names");
     const std::string list = join(names.texts(), ",");
     for (const auto& name : read_at(names, list, expand_hosts)) add(group, name);
@@ -197,7 +196,6 @@ class NodeList {
   }
 
   std::set<std::string> names_;
-  std::set<std::string> machines_;
   std::map<std::string, std::string> owners_;
   Secrets::Files secret_files_;
   std::size_t bytes_ = 0;

@@ -30,15 +30,19 @@ void build_image(const fs::path& folder, const Archive& archive, const Recipe& r
 
 }  // namespace
 
+Strings releases() {
+  Strings names;
+  for (const auto& file : list_folder(data_path("vm-images"))) {
+    if (file.extension() == ".yaml") names.push_back(file.stem());
+  }
+  return names;
+}
+
 Recipe load_recipe(const std::string& release) {
   if (release == "unstable") return load_recipe("sid");
-  Strings releases;
-  for (const auto& file : list_folder(data_path("vm-images"))) {
-    if (file.extension() == ".yaml") releases.push_back(file.stem());
-  }
-  if (!includes(releases, release)) {
+  if (!includes(releases(), release)) {
     throw InputError(fmt::format("there is no image recipe for '{}'. Choose from: {}.", release,
-                                 join(releases, ", ")));
+                                 join(releases(), ", ")));
   }
   return read_recipe(data_path("vm-images") / (release + ".yaml"));
 }

@@ -16,6 +16,9 @@ struct Recipe {
   [[nodiscard]] Suites all_suites() const;
 };
 
+/// Those that have a recipe.
+Strings releases();
+
 /// Throws InputError if there is no recipe for the release.
 Recipe load_recipe(const std::string& release);
 Recipe read_recipe(const fs::path& file);

@@ -2,6 +2,10 @@
 
 #include <linux/pci_regs.h>
 
+#include <algorithm>
+
+#include "fixtures/silicon/connectx/port_abi.h"
+
 namespace gdrlab::vm {
 namespace {
 
@@ -10,6 +14,12 @@ constexpr unsigned msi_x = 0x9c;
 constexpr unsigned acs = PCI_CFG_SPACE_SIZE;            // A port has this,
 constexpr unsigned serial_number = PCI_CFG_SPACE_SIZE;  // and an endpoint may have this.
 constexpr unsigned unused_irq = 5;  // NVIDIA's driver refuses a GPU that has no interrupt.
+
+constexpr unsigned usual_services = PCI_ACS_SV | PCI_ACS_TB | PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_UF;
+
+unsigned link_register(const Link& link) {
+  return link.generation | link.lanes << PCI_EXP_LNKSTA_NLW_SHIFT;
+}
 
 /// A bridge's window runs through its limit, and is closed if that lies below its base.
 std::pair<std::uint64_t, std::uint64_t> base_and_limit(const gdrlab_window& window) {
@@ -47,24 +57,40 @@ ConfigSpace::ConfigSpace(const DeviceModel& model, PortType type, unsigned bus, 
 }
 
 void ConfigSpace::add_express_capability(const DeviceModel& model, PortType type) {
-  const unsigned link = model.generation | model.lanes << PCI_EXP_LNKSTA_NLW_SHIFT;
   set(express, 1, PCI_CAP_ID_EXP);
   set(express + PCI_EXP_FLAGS, 2, 2 | static_cast<unsigned>(type) << 4);
   set(express + PCI_EXP_DEVCAP, 4, PCI_EXP_DEVCAP_RBER | 1);  // Payloads of up to 256 bytes.
   set(express + PCI_EXP_DEVCTL, 2, PCI_EXP_DEVCTL_READRQ_512B | PCI_EXP_DEVCTL_PAYLOAD_256B,
       0x7fff);
-  set(express + PCI_EXP_LNKCAP, 4, link);
-  set(express + PCI_EXP_LNKSTA, 2, link);
-  set(express + PCI_EXP_LNKCAP2, 4, ((1U << model.generation) - 1) << 1);
-  set(express + PCI_EXP_LNKCTL2, 2, model.generation);
+  set(express + PCI_EXP_LNKCAP, 4, link_register(model.link));
+  set(express + PCI_EXP_LNKCAP2, 4, ((1U << model.link.generation) - 1) << 1);
+  set(express + PCI_EXP_LNKCTL2, 2, model.link.generation);
+  set_link_status(model.link);
+}
 
-  // Access control services: present, and off until the kernel or a scenario turns them on.
-  if (type == PortType::root_port || type == PortType::downstream_port) {
-    constexpr unsigned services = PCI_ACS_SV | PCI_ACS_TB | PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_UF;
-    set(acs, 4, PCI_EXT_CAP_ID_ACS | 1 << 16);
-    set(acs + PCI_ACS_CAP, 2, services);
-    set(acs + PCI_ACS_CTRL, 2, 0, services);
-  }
+void ConfigSpace::set_link_status(const Link& link) {
+  set(express + PCI_EXP_LNKSTA, 2, link_register(link));
+}
+
+void ConfigSpace::set_acs(unsigned control) {
+  set(acs, 4, PCI_EXT_CAP_ID_ACS | 1 << 16);
+  set(acs + PCI_ACS_CAP, 2, usual_services | control);
+  set(acs + PCI_ACS_CTRL, 2, control, usual_services | control);
+}
+
+void ConfigSpace::set_function(unsigned number) {
+  constexpr unsigned multi_function = 0x80;
+  function_.devfn |= static_cast<__u16>(number);
+  set(PCI_HEADER_TYPE, 1, PCI_HEADER_TYPE_NORMAL | multi_function);
+}
+
+void ConfigSpace::set_adapter_port(const AdapterPort& port) {
+  constexpr std::array states{GDRLAB_PORT_ACTIVE, GDRLAB_PORT_INIT, GDRLAB_PORT_DOWN,
+                              GDRLAB_PORT_LOST};
+  set(GDRLAB_PORT_STATE, 1, static_cast<unsigned>(states.at(static_cast<std::size_t>(port.state))));
+  if (const auto* rate = std::ranges::find(AdapterPort::rates, port.rate);
+      rate != AdapterPort::rates.end())
+    set(GDRLAB_PORT_SPEED, 1, 1U << (rate - AdapterPort::rates.begin()));
 }
 
 // The kernel sizes a BAR by finding which of its bits can be written.

@@ -13,12 +13,24 @@ class ConfigSpace {
  public:
   ConfigSpace(const DeviceModel& model, PortType type, unsigned bus, unsigned slot);
 
+  /// For one of several functions of a device.
+  void set_function(unsigned number);
+
+  /// How the link runs. By default it runs at the most that the model can do.
+  void set_link_status(const Link& link);
+
   /// For an endpoint: its next BAR.
   void add_bar(const Bar& bar, std::uint64_t address);
 
   /// For an endpoint: MSI-X with its table in the first BAR, and a serial number.
   void add_interrupt_table();
   void add_serial_number(std::uint64_t number);
+
+  /// For a working adapter: how its port starts.
+  void set_adapter_port(const AdapterPort& port);
+
+  /// For a port: the access control services that firmware has turned on.
+  void set_acs(unsigned control);
 
   /// For a port: the buses and the addresses behind it.
   void set_buses(unsigned secondary, unsigned subordinate);

@@ -16,7 +16,7 @@ struct PciLayout {
   std::vector<gdrlab_root> roots;
   std::vector<gdrlab_function> functions;
   std::vector<gdrlab_register> registers;
-  std::set<std::string> notes;  ///< Where it departs from the profile.
+  std::set<std::string> notes;  ///< Where it departs from the real machine.
   unsigned working_adapters = 0;
 
   /// The layout as a firmware file, in the format of machine_abi.h.

@@ -10,6 +10,7 @@
 #include "framework/base/errors.h"
 #include "framework/base/process.h"
 #include "framework/packages/apt/apt.h"
+#include "framework/packages/package_request.h"
 
 namespace gdrlab::vm {
 namespace {
@@ -69,7 +70,7 @@ Command Archive::apt(Origin origin, Strings argv, const Strings& more) const {
 std::set<PackageRecord> Archive::locked_and_absent() {
   Strings names;
   for (const auto& package : user_packages_.locked) names.push_back(package.name);
-  choose_architectures(names);
+  choose_architectures(PackageRequest{names}.has_foreign_package());
   std::set<PackageRecord> absent = user_packages_.locked;
   const Command show = apt(Origin::candidate, {"apt-cache", "show", "--"}, names);
   for (const auto& package : parse_index(answer_of(show, home_.path()).out))
@@ -203,7 +204,7 @@ std::vector<fs::path> Archive::fetch(const Packages& packages, Origin origin) {
 
   std::map<std::string, fs::path> downloads;
   if (!missing.empty()) {
-    choose_architectures(missing);
+    choose_architectures(PackageRequest{missing}.has_foreign_package());
     const auto result =
         run_on_host(apt(origin, {"apt-get", "download", "-qq", "--"}, missing), home_.path());
     if (!result.ok()) throw TestbedError("cannot download a package: " + first_complaint(result));

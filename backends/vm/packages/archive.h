@@ -108,7 +108,7 @@ class Archive {
   [[nodiscard]] Packages records_of(const Strings& versions, Origin origin) const;
   [[nodiscard]] Command apt(Origin origin, Strings argv, const Strings& more = {}) const;
   void write_pins_and_status(const Request& request);
-  void choose_architectures(const Strings& names);
+  void choose_architectures(bool with_foreign);
 
   Cache& cache_;
   ArchiveSource source_;

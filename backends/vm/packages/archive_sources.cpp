@@ -147,10 +147,10 @@ void Archive::write_pins(const Request& request) const {
 }
 
 // Only a question about a foreign package sees that architecture's index, which is fetched then.
-void Archive::choose_architectures(const Strings& names) {
+void Archive::choose_architectures(bool with_foreign) {
   const fs::path setting = home_ / "etc/apt/apt.conf.d/foreign";
   fs::remove(setting);
-  if (!PackageRequest{names}.has_foreign_package()) return;
+  if (!with_foreign) return;
   write_file(setting,
              fmt::format(R"(APT::Architectures:: "{}"; Dir::Cache::srcpkgcache "foreign.bin";)",
                          foreign_architecture));
@@ -163,8 +163,7 @@ void Archive::choose_architectures(const Strings& names) {
 void Archive::write_pins_and_status(const Request& request) {
   const bool has_foreign =
       contains(request.dpkg_status, fmt::format("\nArchitecture: {}\n", foreign_architecture));
-  choose_architectures(has_foreign ? Strings{name_with_architecture("any", foreign_architecture)}
-                                   : request.names);
+  choose_architectures(has_foreign || PackageRequest{request.names}.has_foreign_package());
   write_pins(request);
   write_file(home_ / "status", request.dpkg_status);
   fs::remove(home_ / "var/cache/apt/pkgcache.bin");  // apt's staleness check sees only seconds.

@@ -37,6 +37,8 @@ Delivery Supplier::order(const PackageRequest& wanted, const std::string& dpkg_s
                   .dpkg_status = dpkg_status,
                   .origin = origin,
                   .upgrade = wanted.upgrades_all};
+  need_series(request);
+  open_named_companions(request);
   if (!wanted.source.name.empty()) use_source(wanted.source, request);
   if (request.upgrade && wanted.source.rule == Source::Rule::enabled && origin == Origin::candidate)
     add_installed(archive_.candidate_names(), request);
@@ -47,8 +49,57 @@ Delivery Supplier::order(const PackageRequest& wanted, const std::string& dpkg_s
   return delivery;
 }
 
+Packages Supplier::look_up(const PackageRequest& wanted) {
+  Request request{.names = wanted.names, .origin = Origin::candidate};
+  try {
+    if (!wanted.source.name.empty()) use_source(wanted.source, request);
+  } catch (const Unmet&) {
+    return {};
+  }
+  return archive_.look_up(request);
+}
+
+std::optional<fs::path> Supplier::file_of(const PackageRecord& package) {
+  if (cache_.has("packages", package.sha256)) {
+    Package cached{Paragraph{}};
+    cached.set("Package", package.name);
+    cached.set("Version", package.version);
+    cached.set("SHA256", package.sha256);
+    return archive_.fetch({cached}).at(0);
+  }
+  const Request request{{package.name + "=" + package.version}};
+  const auto is_offered = [&](const Packages& found) {
+    return found.size() == 1 && found[0].record() == package;
+  };
+  Packages found = archive_.look_up(request);
+  if (!is_offered(found)) {
+    search({package});
+    found = archive_.look_up(request);
+  }
+  return is_offered(found) ? std::optional(archive_.fetch(found).at(0)) : std::nullopt;
+}
+
 bool Supplier::offers_real_ofed(Origin origin) {
   return has_real_ofed(archive_.look_up({.names = {ofed_modules}, .origin = origin}));
+}
+
+/// Each release carries only some of the driver's older series.
+void Supplier::need_series(const Request& request) {
+  for (const auto& name : request.names) {
+    if (RE2::FullMatch(name, "nvidia-(tesla|legacy).*-kernel-dkms") &&
+        archive_.look_up({.names = {name}, .origin = request.origin}).empty())
+      throw Unmet("this release has no " + name);
+  }
+}
+
+/// Fabric manager and NSCQ have a stand-in of any version that is asked for.
+void Supplier::open_named_companions(const Request& request) {
+  for (const auto& name : request.names) {
+    if (!RE2::FullMatch(name, R"((nvidia-fabricmanager|libnvidia-nscq)(-\d+)?=.*)")) continue;
+    const std::string version = driver_version_in(QualifiedName::parse(name).version.substr(1));
+    if (!version.empty() && archive_.look_up({.names = {name}, .origin = request.origin}).empty())
+      open_matching(version);
+  }
 }
 
 void Supplier::use_source(const Source& source, Request& request) {

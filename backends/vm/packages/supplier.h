@@ -30,6 +30,13 @@ class Supplier {
   /// Throws Unmet if a source is unavailable, and StepFailure if apt finds no solution.
   Delivery order(const PackageRequest& wanted, const std::string& dpkg_status, Origin origin);
 
+  /// The requested packages that their source has for Origin::candidate, without their
+  /// dependencies.
+  Packages look_up(const PackageRequest& wanted);
+
+  /// Searches the cache, and then every source.
+  std::optional<fs::path> file_of(const PackageRecord& package);
+
   /// Whether a node of this origin would get the vendor's own OFED, and not the stand-in.
   bool offers_real_ofed(Origin origin);
 
@@ -37,6 +44,8 @@ class Supplier {
   void search(const std::set<PackageRecord>& packages);
 
  private:
+  void need_series(const Request& request);
+  void open_named_companions(const Request& request);
   void use_source(const Source& source, Request& request);
   void prefer(const std::string& source, Request& request);
   void prefer_previous(Request& request);

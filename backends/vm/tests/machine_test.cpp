@@ -3,6 +3,7 @@
 #include "backends/vm/image/secure_boot.h"
 #include "backends/vm/machine/pci_layout.h"
 #include "backends/vm/qemu/domain_spec.h"
+#include "fixtures/silicon/connectx/port_abi.h"
 #include "framework/base/resources.h"
 #include "framework/tests/fakes.h"
 
@@ -56,6 +57,34 @@ TEST_F(DgxA100, GivesWorkingAdaptersRamAndGuidsOfTheirOwn) {
   EXPECT_THAT(guids, SizeIs(16));
 }
 
+TEST_F(DgxA100, ShowsEachSlotsLinkAcsAndPorts) {
+  Slot& adapter = profile.host_bridges[0][0].ports[2].ports[0];
+  adapter.limit = {4, 8};
+  adapter.trained = {1, 4};
+  adapter.acs = PCI_ACS_RR;
+  adapter.functions = {{AdapterPort::State::lost}, {.rate = 100}};
+  profile.host_bridges[0][0].ports[2].ports[1].is_rail = false;
+  layout = lay_out(profile, 46, 1);
+
+  constexpr unsigned express = 0x40;
+  const auto adapters = with_id(0x101b15b3);
+  ASSERT_THAT(adapters, SizeIs(9));
+  EXPECT_EQ(config(adapters[0], express + PCI_EXP_LNKCAP, 2), 0x104);
+  EXPECT_EQ(config(adapters[0], express + PCI_EXP_LNKSTA, 2), 0x41);
+  EXPECT_EQ(config(adapters[0], PCI_HEADER_TYPE, 1), 0x80);
+  EXPECT_EQ(config(adapters[0], GDRLAB_PORT_STATE, 1), GDRLAB_PORT_LOST);
+  EXPECT_EQ(adapters[1].devfn, 1);
+  EXPECT_EQ(config(adapters[1], GDRLAB_PORT_SPEED, 1), 2);
+  EXPECT_EQ(adapters[2].flags, GDRLAB_FUNCTION_INERT);
+
+  const auto ports = with_id(0xc0101000);
+  const auto port = *std::ranges::find_if(ports, [&](const auto& each) {
+    return config(each, PCI_SECONDARY_BUS, 1) == adapters[0].bus;
+  });
+  EXPECT_EQ(config(port, express + PCI_EXP_LNKCAP, 2), 0x84);
+  EXPECT_EQ(config(port, PCI_CFG_SPACE_SIZE + PCI_ACS_CTRL, 2), PCI_ACS_RR);
+}
+
 TEST(Profiles, HaveRoomForWorkingAdapters) {
   for (const auto& name : MachineProfile::names()) {
     const MachineProfile& profile = MachineProfile::named(name);
@@ -107,8 +136,11 @@ TEST_F(DgxA100, HasASecondSwitchBetweenEachGpuAndItsAdapters) {
   EXPECT_THAT(with_id(0x101b15b3), Each(ResultOf(bridges_above, 5)));
 }
 
-TEST_F(DgxA100, IsRefusedWhenItOutgrowsTheGuest) {
-  profile.host_bridges.resize(12, profile.host_bridges.back());
+TEST_F(DgxA100, GivesUpItsSwitchesBarsAndThenIsRefusedAsItOutgrowsTheGuest) {
+  profile.host_bridges.resize(6, profile.host_bridges.back());
+  EXPECT_THAT(lay_out(profile, 46).notes, ElementsAre(HasSubstr("NVSwitches were shrunk")));
+  profile.host_bridges.resize(4);
+  profile.host_bridges.resize(17, profile.host_bridges.front());
   EXPECT_THAT([&] { lay_out(profile, 46); }, throws_with<InputError>("do not fit"));
 }
 

@@ -8,6 +8,7 @@ survey_system() {
     # shellcheck disable=SC3045
     say system memlock "$(ulimit -l)"
     read -r uptime _ </proc/uptime && say system uptime "${uptime%.*}"
+    in_container || sed -nE 's/^(ID|VERSION_CODENAME)="?([a-z]+)"?$/system\t\1\t\2/p' /etc/os-release 2>/dev/null
     cd /proc/sys/kernel && show system hostname domainname
     # Collected only so that redaction can remove these names from a bundle.
     for name in "${USER:-}" "${LOGNAME:-}" "${SUDO_USER:-}" \

@@ -104,4 +104,14 @@ void check_repository(const std::string& line, const std::string& setting) {
                    line + "'");
 }
 
+bool is_refusal_of_apt(const std::string& output) {
+  static const RE2 refusal(
+      "(?m)^ *E: (Unable to (correct problems|locate package|satisfy dependencies)|Unmet "
+      "dependencies|"
+      "Held packages were changed|Packages were downgraded|Error, pkgProblemResolver|Version .* "
+      "was not found|Package .* has no installation candidate)",
+      RE2::Latin1);
+  return RE2::PartialMatch(output, refusal);
+}
+
 }  // namespace gdrlab

@@ -47,4 +47,7 @@ PackageVersions planned_versions(const std::string& simulation);
 /// Throws InputError, which names the setting, unless this is one line of a sources.list.
 void check_repository(const std::string& line, const std::string& setting);
 
+/// Whether this output of a failed step is apt's refusal to start, which changes nothing.
+bool is_refusal_of_apt(const std::string& output);
+
 }  // namespace gdrlab

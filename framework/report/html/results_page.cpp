@@ -121,6 +121,15 @@ Html setting_of(const RunResult& run) {
                  term("Left out", join(run.left_out, ", ")) + term("Notes", join(run.notes, "\n")));
 }
 
+Html table_of(const std::vector<Likeness>& twin) {
+  Html rows;
+  for (const auto& each : twin)
+    rows += row({each.aspect, each.node,
+                 each.is_same() ? styled("span", "faint", "the same")
+                                : badge("changed") + " " + each.twin});
+  return twin.empty() ? Html() : styled("div", "matrix", table({"", "The node", "Its twin"}, rows));
+}
+
 /// For a page that does not lie beside the logs.
 Runs without_logs(Runs runs) {
   for (auto& run : runs) {
@@ -141,7 +150,7 @@ std::string page_of(const Runs& runs, const Html& differences) {
   }
   body += verdicts(runs, ids) + differences;
   for (std::size_t i = 0; i < runs.size(); ++i) {
-    body += tag("h2", label_of(runs, i)) + setting_of(runs[i]);
+    body += tag("h2", label_of(runs, i)) + setting_of(runs[i]) + table_of(runs[i].twin);
     const ResultIndex results(runs[i]);
     for (const auto& id : ids) {
       if (const ScenarioResult* result = results.find(id))

@@ -1,0 +1,133 @@
+// Reads the XML that hwloc's lstopo writes.
+
+#include <fmt/core.h>
+#include <hwloc.h>
+
+#include <cmath>
+#include <memory>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "framework/base/errors.h"
+#include "framework/diagnosis/capture/capture.h"
+
+namespace gdrlab {
+namespace {
+
+using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+
+/// hwloc's own parser takes only the layout that hwloc writes, with no comment or byte-order mark.
+/// hwloc 2 also refuses format 3, though that describes PCI functions in the same way.
+std::string as_hwloc_writes(std::string_view xml) {
+  pugi::xml_document document;
+  if (const auto parsed =
+          document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);
+      !parsed)
+    throw InputError(fmt::format("its XML is cut off or malformed at byte {}", parsed.offset));
+  pugi::xml_node top = document.child("topology");
+  if (!top) throw InputError("its XML is not hwloc's. Capture it with lstopo --of xml");
+  if (pugi::xml_attribute version = top.attribute("version");
+      version.as_double() >= 3 && HWLOC_API_VERSION < 0x30000)
+    version = "2.0";
+  while (top.first_child() != top.last_child())
+    top.remove_child(top.last_child());  // Distances and the like.
+  std::ostringstream text;
+  top.print(text, " ");
+  return text.str();
+}
+
+Topology load(const std::string& xml) {
+  hwloc_topology_t handle = nullptr;
+  if (hwloc_topology_init(&handle) != 0) throw std::bad_alloc();
+  Topology topology(handle, hwloc_topology_destroy);
+  hwloc_topology_set_io_types_filter(handle, HWLOC_TYPE_FILTER_KEEP_ALL);
+  if (hwloc_topology_set_xmlbuffer(handle, xml.c_str(), static_cast<int>(xml.size() + 1)) != 0 ||
+      hwloc_topology_load(handle) != 0)
+    throw InputError("hwloc cannot read it");
+  return topology;
+}
+
+bool is_function(const hwloc_obj& object) {
+  return object.type == HWLOC_OBJ_PCI_DEVICE ||
+         (object.type == HWLOC_OBJ_BRIDGE &&
+          object.attr->bridge.upstream_type == HWLOC_OBJ_BRIDGE_PCI);
+}
+
+// A bridge's attributes start with those of its own function.
+std::string address_of(const hwloc_obj& object) {
+  const auto& pci = object.attr->pcidev;
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.domain, pci.bus, pci.dev, pci.func);
+}
+
+/// hwloc records only the product of speed and width. This takes the widest link that gives it.
+PcieLink link_carrying(double gigabytes) {
+  for (const unsigned lanes : {16U, 8U, 4U, 2U, 1U}) {
+    for (const double speed : {2.5, 5.0, 8.0, 16.0, 32.0, 64.0}) {
+      const double efficiency = speed < 8 ? 0.8 : speed < 64 ? 128.0 / 130 : 242.0 / 256;
+      if (std::abs(lanes * speed * efficiency / 8 - gigabytes) < gigabytes / 200)
+        return {speed, lanes};
+    }
+  }
+  return {};
+}
+
+PciFunction function_of(const hwloc_obj& object) {
+  const auto& pci = object.attr->pcidev;
+  PciFunction function{.address = address_of(object),
+                       .vendor = pci.vendor_id,
+                       .device = pci.device_id,
+                       .class_code = std::uint64_t{pci.class_id} << 8,
+                       .link = link_carrying(pci.linkspeed),
+                       .max_link = link_carrying(pci.linkspeed)};
+  std::string top = function.address;
+  for (const hwloc_obj* above = object.parent; above != nullptr && is_function(*above);
+       above = above->parent)
+    function.bridges.insert(function.bridges.begin(), top = address_of(*above));
+  function.host_bridge = top.substr(0, top.rfind(':'));
+  return function;
+}
+
+/// The numbers of OS device types differ between formats, so an RDMA device is known by its port.
+std::optional<RdmaDevice> rdma_device_of(hwloc_obj& object) {
+  static const ByName<std::string> states{{"1", "DOWN"}, {"2", "INIT"}, {"3", "ARMED"}};
+  const char* state = hwloc_obj_get_info_by_name(&object, "Port1State");
+  if (state == nullptr || !is_function(*object.parent)) return std::nullopt;
+  const std::string address = address_of(*object.parent);
+  return RdmaDevice{.name = address,
+                    .address = address,
+                    .ports = {{.state = states.contains(state) ? states.at(state) : "ACTIVE"}}};
+}
+
+}  // namespace
+
+Capture parse_hwloc(std::string_view xml) {
+  const Topology topology = load(as_hwloc_writes(xml));
+  const auto each = [&](hwloc_obj_type_t type, const auto& visit) {
+    for (hwloc_obj* object = nullptr;
+         (object = hwloc_get_next_obj_by_type(topology.get(), type, object)) != nullptr;)
+      visit(*object);
+  };
+  std::vector<PciFunction> functions;
+  std::vector<RdmaDevice> rdma;
+  ByName<std::string> names;
+  const auto add_function = [&](hwloc_obj& object) {
+    if (!is_function(object)) return;
+    const PciFunction& function = functions.emplace_back(function_of(object));
+    const char* name = hwloc_obj_get_info_by_name(&object, "PCIDevice");
+    if (name != nullptr && function.vendor == nvidia_vendor)
+      names[fmt::format("{:#06x}", function.device)] = name;
+  };
+  each(HWLOC_OBJ_BRIDGE, add_function);
+  each(HWLOC_OBJ_PCI_DEVICE, add_function);
+  each(HWLOC_OBJ_OS_DEVICE, [&](hwloc_obj& object) {
+    if (const auto device = rdma_device_of(object)) rdma.push_back(*device);
+  });
+  if (functions.empty()) throw InputError("it has no PCI function. Capture it without --no-io");
+
+  Capture capture = Capture::of_listing(std::move(functions), std::move(rdma));
+  capture.facts.gpu_names = std::move(names);
+  capture.notes = {"hwloc records no BAR, ACS or port rate, and of a link only its bandwidth"};
+  return capture;
+}
+
+}  // namespace gdrlab

@@ -1,0 +1,18 @@
+summary: The stack works in whatever order it is upgraded
+peer: healthy
+given:
+  - boot-kernel: [kernel/previous]
+  - install: [ofed]
+  - install: [driver/release]
+  - install: [nvidia-fs]
+actions:
+  - install: [kernel]
+  - install: [driver]
+  - install: [ofed/vendor-next]
+  - upgrade
+then:
+  - install: [fabricmanager]
+  - reboot
+  - load: nvidia-peermem
+  - load: nvidia-fs
+  - gpudirect: works
