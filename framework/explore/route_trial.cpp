@@ -39,7 +39,9 @@ class RouteTrial {
   /// Returns how many actions the node has behind it. An action that breaks in a set-up leaves no
   /// node to diagnose, so it is left to be performed again.
   std::size_t restore_longest_beginning() {
-    for (std::size_t saved = route_.size();;) {
+    // No two whole routes share more than all but their last two actions.
+    const std::size_t shared = std::max<std::size_t>(plan_.action_count(), 2) - 2;
+    for (std::size_t saved = std::min(route_.size(), shared);;) {
       result_ = {};
       try {
         active_.emplace(context_, scenario_with(saved), log_folder_, result_);

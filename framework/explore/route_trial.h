@@ -9,7 +9,7 @@ namespace gdrlab::explore {
 /// The node's diagnosis before any action.
 Diagnosis diagnose_start(const RunContext& context, const Plan& plan, const fs::path& log_folder);
 
-/// Runs a route, with its actions as a set-up, so that the state after each is saved for other
+/// Runs a route, with its first actions as a set-up, so that their states are saved for other
 /// routes. A cause must be new since `start`, or be in the broken step's output. Throws
 /// TestbedError if the plan's own set-up or the testbed breaks.
 Trial try_route(const RunContext& context, const Plan& plan, const Diagnosis& start,

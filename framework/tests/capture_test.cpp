@@ -124,6 +124,7 @@ TEST_F(Captures, LspciIsTheSameHoweverItWasRunOrSaved) {
   const auto tree = read(lspci).host_bridges;
   for (const std::string& text :
        {replaced(lspci, "\n", "\r\n"), replaced(lspci, "\t", "    "), trim(lspci),
+        replaced(lspci, " ", "\u00a0"), replaced(lspci, "NVIDIA", "\x1b[01;31m\\0\x1b[m"),
         "\xef\xbb\xbf" + std::string(lspci),
         "root@dgx:~# lspci -vvv\n" + std::string(lspci) + "root@dgx:~# ",
         replaced(lspci, R"((?m)^(\w\w:\w\w\.))", R"(0000:\1)"),
@@ -140,6 +141,7 @@ TEST_F(Captures, HwlocGivesTheTreeAndThePortsInFormatsTwoAndThree) {
   EXPECT_EQ(profile.host_bridges[0][0].model.device, 0x20b2);
   EXPECT_EQ(profile.host_bridges[0][0].model.link, (Link{4, 16}));
   EXPECT_THAT(profile.host_bridges[0][1].functions, ElementsAre(AdapterPort{down}));
+  EXPECT_EQ(read(replaced(hwloc, " complete_cpuset=\"0x1\"", "")), profile);
   EXPECT_EQ(read(replaced(replaced(hwloc, "3.0", "2.0"), R"(type="48")", R"(type="3")")), profile);
 }
 

@@ -6,6 +6,7 @@ requires: nvswitch
 fault_from: [fabricmanager, cuda]
 peer: healthy
 given:
+  - absent: [ofed, driver]
   - use: previous-driver
 when:
   - fetch: [driver] # With its fabric manager, as the vendor's repository would offer them.

@@ -16,23 +16,58 @@ namespace {
 
 using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 
-/// hwloc's own parser takes only the layout that hwloc writes, with no comment or byte-order mark.
-/// hwloc 2 also refuses format 3, though that describes PCI functions in the same way.
-std::string as_hwloc_writes(std::string_view xml) {
-  pugi::xml_document document;
+constexpr int deepest_nesting = 64;
+
+/// The least that hwloc takes for a machine.
+constexpr auto bare_machine = R"(<topology version="2.0">
+<object type="Machine" os_index="0" cpuset="0x1" complete_cpuset="0x1" allowed_cpuset="0x1"
+    nodeset="0x1" complete_nodeset="0x1" allowed_nodeset="0x1">
+<object type="NUMANode" os_index="0" cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"/>
+<object type="PU" os_index="0" cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1"/>
+</object></topology>)";
+
+/// Leaves only PCI functions and their OS devices below this one.
+void prune(pugi::xml_node object, int depth) {
+  if (depth > deepest_nesting) throw InputError("its XML is nested too deeply");
+  const std::vector<pugi::xml_node> children(object.begin(), object.end());
+  for (const auto& child : children) {
+    const std::string name = child.attribute("name").value();
+    if (includes({"Bridge", "PCIDev", "OSDev"}, child.attribute("type").value())) {
+      prune(child, depth + 1);
+    } else if (name != "Port1State" && name != "PCIDevice") {
+      object.remove_child(child);
+    }
+  }
+}
+
+void copy_pci_trees(pugi::xml_node from, pugi::xml_node to, int depth) {
+  if (depth > deepest_nesting) throw InputError("its XML is nested too deeply");
+  for (const auto& object : from.children("object")) {
+    if (includes({"Bridge", "PCIDev"}, object.attribute("type").value())) {
+      prune(object, depth);
+      to.append_copy(object);
+    } else {
+      copy_pci_trees(object, to, depth + 1);
+    }
+  }
+}
+
+/// hwloc refuses a format newer than its own, and any comment or layout that it would not write.
+/// PCI trees are alike in all formats, so it is given only those, on a bare machine.
+std::string with_only_pci(std::string_view xml) {
+  pugi::xml_document given;
   if (const auto parsed =
-          document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);
+          given.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);
       !parsed)
     throw InputError(fmt::format("its XML is cut off or malformed at byte {}", parsed.offset));
-  pugi::xml_node top = document.child("topology");
-  if (!top) throw InputError("its XML is not hwloc's. Capture it with lstopo --of xml");
-  if (pugi::xml_attribute version = top.attribute("version");
-      version.as_double() >= 3 && HWLOC_API_VERSION < 0x30000)
-    version = "2.0";
-  while (top.first_child() != top.last_child())
-    top.remove_child(top.last_child());  // Distances and the like.
+  if (!given.child("topology"))
+    throw InputError("its XML is not hwloc's. Capture it with lstopo --of xml");
+
+  pugi::xml_document bare;
+  bare.load_string(bare_machine);
+  copy_pci_trees(given.child("topology"), bare.first_child().first_child(), 0);
   std::ostringstream text;
-  top.print(text, " ");
+  bare.first_child().print(text, " ");
   return text.str();
 }
 
@@ -101,7 +136,7 @@ std::optional<RdmaDevice> rdma_device_of(hwloc_obj& object) {
 }  // namespace
 
 Capture parse_hwloc(std::string_view xml) {
-  const Topology topology = load(as_hwloc_writes(xml));
+  const Topology topology = load(with_only_pci(xml));
   const auto each = [&](hwloc_obj_type_t type, const auto& visit) {
     for (hwloc_obj* object = nullptr;
          (object = hwloc_get_next_obj_by_type(topology.get(), type, object)) != nullptr;)

@@ -25,7 +25,11 @@ bool is_profile(std::string_view text) {
 
 Capture capture_in(std::string_view text) {
   if (trim(text.substr(0, 1024)).starts_with('<')) return parse_hwloc(text);
-  if (is_lspci(text)) return parse_lspci(text);
+  // A web page or a terminal may have added no-break spaces and colours.
+  std::string plain(text);
+  RE2::GlobalReplace(&plain, "\u00a0", " ");
+  RE2::GlobalReplace(&plain, R"(\x1b\[[\d;]*[mK])", "");
+  if (is_lspci(plain)) return parse_lspci(plain);
   throw InputError("it is not a profile, a bundle, the output of lspci -vvv or hwloc's XML");
 }
 
