@@ -63,16 +63,11 @@ std::optional<Route> Routes::next() const {
   if (open_.empty()) return std::nullopt;
   // Neighbours in lexical order share the most.
   if (!pairs_.has_tries() && !triples_.has_tries()) return open_.front();
-  const Route* best = nullptr;
-  std::tuple<std::size_t, std::size_t, std::size_t> best_merit;
-  for (const auto& route : open_) {
-    const std::tuple merit(pairs_.gain_from(route), triples_.gain_from(route),
-                           shared_beginning(route));
-    if (best != nullptr && merit <= best_merit) continue;
-    best = &route;
-    best_merit = merit;
-  }
-  return *best;
+  std::vector<std::tuple<std::size_t, std::size_t, std::size_t>> merits;
+  for (const auto& route : open_)
+    merits.emplace_back(pairs_.gain_from(route), triples_.gain_from(route),
+                        shared_beginning(route));
+  return *(open_.begin() + (std::ranges::max_element(merits) - merits.begin()));
 }
 
 std::size_t Routes::shared_beginning(const Route& route) const {

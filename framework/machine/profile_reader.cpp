@@ -92,7 +92,7 @@ class TreeReader {
   }
 
   [[nodiscard]] DeviceModel bridge(const Yaml& name) const {
-    const DeviceModel found = model(name);
+    DeviceModel found = model(name);
     if (found.class_code != bridge_class) name.fail("this must be a bridge, of class 0x060400");
     return found;
   }
@@ -113,7 +113,7 @@ class TreeReader {
   }
 
   [[nodiscard]] DeviceModel endpoint(const Yaml& name) const {
-    const DeviceModel found = model(name);
+    DeviceModel found = model(name);
     if (found.class_code == bridge_class) name.fail("list this bridge's ports under 'switch'");
     return found;
   }

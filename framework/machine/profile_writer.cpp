@@ -69,7 +69,7 @@ class ProfileWriter {
   std::string name_of(const DeviceModel& model) {
     const std::string stem = usual_name(model);
     for (unsigned number = 1;; ++number) {
-      const std::string name = number == 1 ? stem : fmt::format("{}.{}", stem, number);
+      std::string name = number == 1 ? stem : fmt::format("{}.{}", stem, number);
       if (models_.try_emplace(name, model).first->second == model) return name;
     }
   }

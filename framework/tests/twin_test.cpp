@@ -16,7 +16,7 @@ using namespace testing;
 using N = SurveyedNode;
 
 /// An archive whose updates have moved the driver and the kernel on.
-class ArchiveBackend : public FakeBackend {
+class UpdatedBackend : public FakeBackend {
  public:
   [[nodiscard]] Platform platform() const override {
     return {"fake", "bookworm", "6.1.0-60-amd64"};
@@ -77,7 +77,7 @@ class Twins : public Test {
   }
 
   SurveyedNode node;
-  ArchiveBackend backend;
+  UpdatedBackend backend;
   RoleTable roles = RoleTable::load(data_path("framework/packages/roles/debian.yaml"));
   TempDir folder;
   std::vector<Likeness> table;
