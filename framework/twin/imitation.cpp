@@ -189,7 +189,7 @@ class Imitator {
     twin_.roles = concatenated(
         twin_.roles, {"driver", "bare-driver", is_open ? "open-driver" : "proprietary-modules"});
     if (const auto same = same_builds(packages)) {
-      add(steps::install(*same));
+      add(steps::install(*same), "install the node's driver");
       return note("driver", described(version.empty() ? installed_.at(packages[0]) : version),
                   described(installed_.at(packages[0])));
     }
