@@ -131,7 +131,9 @@ class VmBackend : public Backend {
       hypervisor_.emplace(settings_.connect, cache_->store("host", "qemu", "what QEMU can do"));
     image_ = user_image_ ? user_image_->import(*cache_, progress_)
                          : obtain_image(*cache_, *archive_, recipe_, progress_);
+    if (user_image_) check_headers();
     offers_real_ofed_ = supplier_->offers_real_ofed(Origin::candidate);
+    if (image_.has_peer_memory) supplier_->leave_out_ofed_stand_in();
     silicon_.emplace(*cache_, progress_, *archive_, image_);
     if (settings_.offload && !offloader_) offloader_.emplace(*cache_, progress_);
     host_.emplace(host_with(known ? *known : choose_processor()));
@@ -221,8 +223,14 @@ class VmBackend : public Backend {
     if (profile.secure_boot) {
       uefi = secure_boot_firmware(
           *cache_, *archive_, {silicon_->keys() / "silicon.der", silicon_->keys() / "owner.der"});
+    } else if (image_.needs_uefi) {
+      uefi = plain_firmware(*cache_, *archive_);
     }
     const bool has_connectx = takes_connectx(host, profile, request);
+    if (!has_connectx && !image_.has_soft_roce && request.nodes.size() > 1)
+      throw Unmet(
+          "the image's kernel has no soft-RoCE, so two nodes need InfiniBand adapters and --nic "
+          "connectx");
 
     // The driver reads its GUID once. So with adapters that work, two guests share no saved state.
     std::vector<Kit> kits;
@@ -245,7 +253,22 @@ class VmBackend : public Backend {
     if (!settings_.nic.empty()) return settings_.nic == "connectx";
     // The vendor's OFED has no soft-RoCE.
     return profile.wants_connectx || needs_infiniband(request) || host.image_has_real_ofed ||
+           !image_.has_soft_roce ||
            (offers_real_ofed_ && request.nodes.at(0).origin == Origin::candidate);
+  }
+
+  /// The emulation's modules are built for the image's kernel, as the driver is.
+  void check_headers() {
+    const std::string headers = "linux-headers-" + image_.kernel_release;
+    if (std::ranges::count(image_.packages, headers, &Package::name) > 0 ||
+        !archive_->look_up({{headers}}).empty())
+      return;
+    throw InputError(
+        fmt::format("the image lacks {}, and the archive no longer has it, so no module can be "
+                    "built for its kernel.\n"
+                    "Give --snapshot with the day on which the image was made. Or install the "
+                    "headers in the image, or a newer kernel.",
+                    headers));
   }
 
   Host host_with(Processor processor) {

@@ -6,6 +6,8 @@ keyring: /usr/share/keyrings/ubuntu-archive-keyring.gpg
 updates: # for --updates and the same-named sources: suite suffixes, as in RELEASE-security
   security: [updates, security]
   proposed-updates: [updates, security, proposed]
+rdma_modules: linux-modules-extra-
+peer_memory: true # Ubuntu patches it into ib_uverbs, which an image may not have yet.
 packages:
   - dkms
   - gcc

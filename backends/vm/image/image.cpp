@@ -50,11 +50,13 @@ Recipe load_recipe(const std::string& release) {
 Recipe read_recipe(const fs::path& file) {
   const Yaml yaml = Yaml::load(file);
   yaml.allow_keys({"distribution", "origin", "suite", "components", "keyring", "packages",
-                   "sources", "updates"});
+                   "sources", "updates", "rdma_modules", "peer_memory"});
   Recipe recipe{yaml["distribution"].text(),
                 {.components = yaml["components"].texts(), .keyring = yaml["keyring"].text()},
                 yaml["packages"].texts()};
   if (const auto origin = yaml.find("origin")) recipe.source.origin = origin->text();
+  if (const auto name = yaml.find("rdma_modules")) recipe.rdma_modules = name->text();
+  if (const auto flag = yaml.find("peer_memory")) recipe.has_peer_memory = flag->flag();
   if (const auto suite = yaml.find("suite")) recipe.source.suite = suite->text();
   if (const auto sources = yaml.find("sources")) {
     for (const auto& [source, suite] : sources->entries())

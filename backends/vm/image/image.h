@@ -10,6 +10,9 @@ struct Recipe {
   std::string distribution;
   ArchiveSource source;  ///< Without its mirror.
   Strings packages;
+  std::string
+      rdma_modules;  ///< If not the kernel's own package, the one with them, less the release.
+  bool has_peer_memory = false;
   std::map<std::string, std::string> suites;      ///< Suite names, by source name.
   std::map<std::string, Strings> update_endings;  ///< Suite suffixes, by source name.
 
@@ -32,8 +35,12 @@ struct Image {
 
   /// The end of the kernel's command line for the boot that installs the kit.
   std::string first_boot = "root=LABEL=root init=/usr/lib/gdrlab/first-boot";
-  fs::path additions;  ///< A folder of files that go in with the kit, if there are any.
-  Strings lacking;     ///< Packages to install before any scenario's set-up.
+  fs::path
+      additions;    ///< A folder with a `root` and an `initramfs` to go in with the kit's, if any.
+  Strings lacking;  ///< Packages to install before any scenario's set-up.
+  bool needs_uefi = false;
+  bool has_soft_roce = true;
+  bool has_peer_memory = false;  ///< Its kernel has the interface that OFED would add.
 
   [[nodiscard]] fs::path disk() const { return folder / "disk.raw"; }
   [[nodiscard]] fs::path kernel() const { return folder / "vmlinuz"; }

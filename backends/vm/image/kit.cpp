@@ -44,6 +44,7 @@ std::string Kit::early_initramfs() const {
   const TempDir work(cache_.scratch());
   ArchiveWriter cpio(work / "machine.cpio", ArchiveWriter::Format::cpio);
   cpio.add_contents(data_path("vm-images/kit/initramfs"));
+  if (!image_.additions.empty()) cpio.add_contents(image_.additions / "initramfs");
   const fs::path firmware = fs::path("usr/lib/firmware") / GDRLAB_MACHINE_FIRMWARE;
   fs::path folder;
   for (const auto& part : firmware.parent_path()) cpio.add_folder(folder /= part);
@@ -57,7 +58,7 @@ void Kit::write(const fs::path& file) const {
   const fs::path silicon = Silicon::guest_file;
   ArchiveWriter tar(file, ArchiveWriter::Format::tar);
   tar.add_contents(data_path("vm-images/kit/root"));
-  if (!image_.additions.empty()) tar.add_contents(image_.additions);
+  if (!image_.additions.empty()) tar.add_contents(image_.additions / "root");
   for (const std::string program : programs)
     tar.add_file("usr/lib/gdrlab/" + program, helper_path(program), 0755);
   tar.add_text(silicon.relative_path(), early_initramfs());

@@ -16,6 +16,7 @@ using namespace std::string_literals;
 
 constexpr auto code = "/usr/share/OVMF/OVMF_CODE_4M.secboot.fd";
 constexpr auto variables = "/usr/share/OVMF/OVMF_VARS_4M.ms.fd";
+constexpr auto blank_variables = "/usr/share/OVMF/OVMF_VARS_4M.fd";
 
 // The layouts are those of the UEFI specification, and of EDK II's authenticated variable store.
 struct Guid {
@@ -65,6 +66,42 @@ std::size_t end_of_variables(const std::string& store) {
   return store.size();
 }
 
+std::string read_ovmf(const fs::path& file) {
+  if (!fs::exists(file))
+    throw TestbedError("this host lacks UEFI firmware. As root, run: apt-get install ovmf");
+  return read_file(file);
+}
+
+Uefi firmware_with(const std::string& store, bool has_shim, Cache& cache, Archive& archive) {
+  const std::string firmware = read_ovmf(code);
+  const Packages loaders = archive.look_up(
+      {concatenated({"grub-efi-amd64-signed"}, has_shim ? Strings{"shim-signed"} : Strings{})});
+
+  const auto make = [&](const fs::path& entry) {
+    const TempDir files(cache.scratch());
+    for (const auto& deb : archive.fetch(loaders))
+      check_on_host("unpack the signed boot loader",
+                    {{"dpkg-deb", "--extract", deb, files.path()}});
+    write_file(entry / "code.fd", firmware);
+    write_file(entry / "variables.fd", store);
+    const std::string grub = read_file(files / "usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed");
+    write_file(entry / "boot/EFI/BOOT/grubx64.efi", grub);
+    write_file(entry / "boot/EFI/BOOT/BOOTX64.EFI",
+               has_shim ? read_file(files / "usr/lib/shim/shimx64.efi.signed") : grub);
+    // A signed GRUB looks in its distribution's folder.
+    for (const auto* distribution : {"debian", "ubuntu"}) {
+      write_file(entry / "boot/EFI" / distribution / "grub.cfg",
+                 fmt::format("search --file --set=root {}\nset "
+                             "prefix=($root)/boot/grub\nconfigfile $prefix/grub.cfg\n",
+                             Silicon::guest_file));
+    }
+  };
+  const std::string key =
+      Digest().field(firmware).field(store).field(fingerprint(loaders)).finish();
+  const fs::path folder = cache.obtain("fixtures", key, "UEFI firmware", make);
+  return {folder / "code.fd", folder / "variables.fd", folder / "boot"};
+}
+
 }  // namespace
 
 std::string with_owner_keys(std::string store, const Strings& certificates) {
@@ -90,35 +127,13 @@ std::string with_owner_keys(std::string store, const Strings& certificates) {
 
 Uefi secure_boot_firmware(Cache& cache, Archive& archive,
                           const std::vector<fs::path>& certificates) {
-  if (!fs::exists(code) || !fs::exists(variables)) {
-    throw TestbedError("this host lacks UEFI firmware. As root, run: apt-get install ovmf");
-  }
   Strings enrolled;
   for (const auto& file : certificates) enrolled.push_back(read_file(file));
-  const std::string store = with_owner_keys(read_file(variables), enrolled);
-  const Packages loaders = archive.look_up({{"shim-signed", "grub-efi-amd64-signed"}});
+  return firmware_with(with_owner_keys(read_ovmf(variables), enrolled), true, cache, archive);
+}
 
-  const auto make = [&](const fs::path& entry) {
-    const TempDir files(cache.scratch());
-    for (const auto& deb : archive.fetch(loaders)) {
-      check_on_host("unpack the signed boot loader",
-                    {{"dpkg-deb", "--extract", deb, files.path()}});
-    }
-    fs::copy_file(code, entry / "code.fd");
-    write_file(entry / "variables.fd", store);
-    write_file(entry / "boot/EFI/BOOT/BOOTX64.EFI",
-               read_file(files / "usr/lib/shim/shimx64.efi.signed"));
-    write_file(entry / "boot/EFI/BOOT/grubx64.efi",
-               read_file(files / "usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed"));
-    write_file(entry / "boot/EFI/debian/grub.cfg",
-               fmt::format("search --file --set=root {}\nset prefix=($root)/boot/grub\nconfigfile "
-                           "$prefix/grub.cfg\n",
-                           Silicon::guest_file));
-  };
-  const std::string key =
-      Digest().field(sha256_of_file(code)).field(store).field(fingerprint(loaders)).finish();
-  const fs::path folder = cache.obtain("fixtures", key, "Secure Boot firmware", make);
-  return {folder / "code.fd", folder / "variables.fd", folder / "boot"};
+Uefi plain_firmware(Cache& cache, Archive& archive) {
+  return firmware_with(read_ovmf(blank_variables), false, cache, archive);
 }
 
 }  // namespace gdrlab::vm

@@ -10,6 +10,9 @@ namespace gdrlab::vm {
 Uefi secure_boot_firmware(Cache& cache, Archive& archive,
                           const std::vector<fs::path>& certificates);
 
+/// The same with Secure Boot off and no shim, for an image that no BIOS can boot.
+Uefi plain_firmware(Cache& cache, Archive& archive);
+
 /// An OVMF variable store, with these DER certificates added as shim's MokList.
 std::string with_owner_keys(std::string store, const Strings& certificates);
 

@@ -18,11 +18,16 @@ class UserImage {
   Image import(Cache& cache, Progress& progress) const;
 
  private:
+  void inspect(const fs::path& disk);
+  void copy_to(const fs::path& folder) const;
+
   fs::path file_;
   std::string format_;
   std::string distribution_;
   std::string codename_;
   std::string kernel_release_;
+  unsigned root_partition_ = 0;
+  unsigned boot_partition_ = 0;  ///< The root's, unless /boot is separate.
 };
 
 }  // namespace gdrlab::vm

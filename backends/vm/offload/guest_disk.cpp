@@ -72,15 +72,17 @@ Number read_number(BlockDevice& device, std::uint64_t offset) {
   return number;
 }
 
-std::uint64_t first_partition(BlockDevice& device) {
+std::uint64_t start_of_partition(BlockDevice& device, unsigned number) {
   constexpr std::uint64_t sector = 512;
-  constexpr std::uint64_t mbr_entry = 446;
+  constexpr std::uint64_t mbr_entries = 446;
   constexpr std::uint8_t protects_gpt = 0xee;
-  if (read_number<std::uint8_t>(device, mbr_entry + 4) != protects_gpt) {
-    return read_number<std::uint32_t>(device, mbr_entry + 8) * sector;
-  }
-  const std::uint64_t gpt_entry = read_number<std::uint64_t>(device, sector + 72) * sector;
-  return read_number<std::uint64_t>(device, gpt_entry + 32) * sector;
+  const std::uint64_t index = number - 1;
+  if (read_number<std::uint8_t>(device, mbr_entries + 4) != protects_gpt)
+    return index < 4 ? read_number<std::uint32_t>(device, mbr_entries + 16 * index + 8) * sector
+                     : 0;
+  const std::uint64_t gpt_entries = read_number<std::uint64_t>(device, sector + 72) * sector;
+  const auto entry_size = read_number<std::uint32_t>(device, sector + 84);
+  return read_number<std::uint64_t>(device, gpt_entries + entry_size * index + 32) * sector;
 }
 
 std::int64_t nanoseconds(std::uint32_t seconds, std::uint32_t extra) {
@@ -91,9 +93,9 @@ std::int64_t nanoseconds(std::uint32_t seconds, std::uint32_t extra) {
 
 }  // namespace
 
-GuestDisk::GuestDisk(const std::filesystem::path& disk, State state)
+GuestDisk::GuestDisk(const std::filesystem::path& disk, State state, unsigned number)
     : device_(disk), file_system_(nullptr, ext2fs_free) {
-  Partition partition{{}, &device_, first_partition(device_)};
+  Partition partition{{}, &device_, start_of_partition(device_, number)};
   being_opened = &partition;
   ext2_filsys opened = nullptr;
   const errcode_t error = ext2fs_open("guest", EXT2_FLAG_64BITS, 0, 0, &partition_manager, &opened);

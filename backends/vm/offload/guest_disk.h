@@ -23,7 +23,7 @@ struct Inode {
   std::int64_t changed_ns = 0;
 };
 
-/// The ext4 file system in partition 1 of a disk's MBR or GPT, read in this process with libext2fs.
+/// The ext4 file system in a partition of a disk's MBR or GPT, read in this process with libext2fs.
 /// It needs no privilege and no FUSE, and keeps a guest's file system away from the host's kernel.
 class GuestDisk {
  public:
@@ -31,7 +31,8 @@ class GuestDisk {
   /// is not replayed, so do not read files that have changed since the sync.
   enum class State { frozen, synced };
 
-  explicit GuestDisk(const std::filesystem::path& disk, State state = State::frozen);
+  explicit GuestDisk(const std::filesystem::path& disk, State state = State::frozen,
+                     unsigned number = 1);
 
   /// The file system's UUID.
   [[nodiscard]] std::string identity() const;

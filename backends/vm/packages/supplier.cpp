@@ -37,6 +37,9 @@ Delivery Supplier::order(const PackageRequest& wanted, const std::string& dpkg_s
                   .dpkg_status = dpkg_status,
                   .origin = origin,
                   .upgrade = wanted.upgrades_all};
+  if (!needs_ofed_stand_in_ && includes(request.names, ofed_modules) && !offers_real_ofed(origin))
+    std::erase_if(request.names,
+                  [](const auto& name) { return name.starts_with("mlnx-ofed-kernel-"); });
   need_series(request);
   open_named_companions(request);
   if (!wanted.source.name.empty()) use_source(wanted.source, request);

@@ -40,6 +40,9 @@ class Supplier {
   /// Whether a node of this origin would get the vendor's own OFED, and not the stand-in.
   bool offers_real_ofed(Origin origin);
 
+  /// For a kernel that has the peer-memory interface itself, beside which the stand-in cannot load.
+  void leave_out_ofed_stand_in() { needs_ofed_stand_in_ = false; }
+
   /// Adds every source that these packages may be from.
   void search(const std::set<PackageRecord>& packages);
 
@@ -64,6 +67,7 @@ class Supplier {
   Cache& cache_;
   Progress& progress_;
   Suites suites_;
+  bool needs_ofed_stand_in_ = true;
 };
 
 /// Whether these include the vendor's own OFED, which has no soft-RoCE.

@@ -76,7 +76,11 @@ void add_devices(pugi::xml_node devices, const DomainSpec& spec) {
         {{"path", spec.console}, {"append", "on"}});
   }
 
-  if (!spec.disk.empty()) add_disk(devices, spec.disk, "qcow2", "vda");
+  if (!spec.disk.empty()) {
+    const auto disk = add_disk(devices, spec.disk, "qcow2", "vda");
+    // OVMF shows GRUB only the disks that are in the boot order.
+    if (spec.uefi) add(disk, "boot", {{"order", "2"}});
+  }
   if (!spec.inbox.empty()) {
     auto inbox = add_disk(devices, spec.inbox, "raw", "vdb");
     add(inbox, "readonly");
@@ -88,6 +92,7 @@ void add_devices(pugi::xml_node devices, const DomainSpec& spec) {
     add(partition, "source", {{"dir", spec.uefi->boot_folder}});
     add(partition, "target", {{"dev", "vdc"}, {"bus", "virtio"}});
     add(partition, "readonly");
+    add(partition, "boot", {{"order", "1"}});
   }
   if (!spec.on_daemon && !spec.agent_socket.empty()) {
     auto channel = add(devices, "channel", {{"type", "unix"}});

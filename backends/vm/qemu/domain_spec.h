@@ -21,7 +21,7 @@ struct Cable {
   std::filesystem::path far;
 };
 
-/// UEFI firmware with Secure Boot.
+/// UEFI firmware. Its variables say whether Secure Boot is on.
 struct Uefi {
   std::filesystem::path code;
   std::filesystem::path variables;    ///< The guest writes to these.

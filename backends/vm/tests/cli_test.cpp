@@ -91,7 +91,7 @@ TEST_F(Cli, RefusesAnImageThatItCannotUse) {
   const auto with_image = [&] { return gdrlab({"run", "--image", "my,image"}); };
   EXPECT_THAT(with_image(), refusal(2, "my,image", "no such file"));
   write_file(home / "my,image", "This is no disk.");
-  EXPECT_THAT(with_image(), refusal(2, "my,image", "ext4 in partition 1"));
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "root in an ext4 partition"));
 
   const auto rebuild = [&] {
     check_on_host("make a disk",
@@ -112,6 +112,25 @@ TEST_F(Cli, RefusesAnImageThatItCannotUse) {
   }
   rebuild();
   EXPECT_THAT(with_image(), refusal(2, "Ubuntu's archive", "--mirror"));
+}
+
+TEST_F(Cli, FindsAnImagesRootAndItsBootInAnyPartitions) {
+  write_file(home / "root/usr/lib/os-release", "ID=ubuntu\nVERSION_CODENAME=noble\n");
+  write_file(home / "root/usr/sbin/update-grub", "");
+  write_file(home / "boot/vmlinuz-6.8.0-60-generic", "");
+  check_on_host("make a disk", {{"sh", "-ec", R"(PATH=$PATH:/usr/sbin; truncate -s 12M raw
+      printf 'label: gpt\nraw16: start=2048, size=8192\nraw2: start=10240, size=8192\n' | sfdisk -q raw
+      mke2fs -qF -E offset=1048576 -d boot raw 4M; mke2fs -qF -E offset=5242880 -d root raw 4M)"}},
+                home.path());
+  // It is taken, and then the mirror is found wanting.
+  EXPECT_THAT(gdrlab({"run", "--image", "raw"}), refusal(2, "Ubuntu's archive", "--mirror"));
+}
+
+TEST_F(Cli, RefusesAMachineThatIsTooLargeForAGuest) {
+  write_file(home / "big.yaml", "root_port: epyc-root-port\nhost_bridges: [" +
+                                    join(Strings(40, "[h100-sxm5]"), ", ") + "]");
+  EXPECT_THAT(gdrlab({"run", "--machine", "big.yaml"}),
+              refusal(2, "big.yaml", "too large for a guest"));
 }
 
 TEST_F(Cli, RefusesAnOutputFolderThatCannotBeMade) {
