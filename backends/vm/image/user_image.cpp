@@ -105,7 +105,15 @@ void UserImage::inspect(const fs::path& disk) {
         return !(kernel_release_ = newest_kernel(each, "")).empty();
       });
   if (boot_partition_ == 0) throw TestbedError("it has no kernel in /boot");
+  const std::string initramfs = boot_file("initrd.img");
+  if (!GuestDisk(disk, GuestDisk::State::frozen, boot_partition_).find(initramfs))
+    throw TestbedError("it has no " + initramfs);
   if (!root.find("/usr/sbin/update-grub")) throw TestbedError("it has no /usr/sbin/update-grub");
+}
+
+std::string UserImage::boot_file(std::string_view name) const {
+  return fmt::format("{}/{}-{}", boot_partition_ == root_partition_ ? "/boot" : "", name,
+                     kernel_release_);
 }
 
 void UserImage::copy_to(const fs::path& folder) const {
@@ -113,9 +121,8 @@ void UserImage::copy_to(const fs::path& folder) const {
   const TempDir work;
   const fs::path view = view_of(file_, format_, work);
   GuestDisk boot(view, GuestDisk::State::frozen, boot_partition_);
-  const std::string kernels = boot_partition_ == root_partition_ ? "/boot/" : "/";
-  write_file(image.kernel(), contents(boot, kernels + "vmlinuz-" + kernel_release_));
-  write_file(image.initramfs(), contents(boot, kernels + "initrd.img-" + kernel_release_));
+  write_file(image.kernel(), contents(boot, boot_file("vmlinuz")));
+  write_file(image.initramfs(), contents(boot, boot_file("initrd.img")));
 
   GuestDisk root(view, GuestDisk::State::frozen, root_partition_);
   write_file(folder / "dpkg-status", contents(root, "/var/lib/dpkg/status"));

@@ -19,6 +19,8 @@ class UserImage {
 
  private:
   void inspect(const fs::path& disk);
+  /// The path of the kernel's `vmlinuz` or `initrd.img` in the partition that holds it.
+  [[nodiscard]] std::string boot_file(std::string_view name) const;
   void copy_to(const fs::path& folder) const;
 
   fs::path file_;

@@ -106,8 +106,11 @@ TEST_F(Cli, RefusesAnImageThatItCannotUse) {
   write_file(home / "root/usr/lib/os-release", "ID=ubuntu\nVERSION_CODENAME=\"jammy\"\n");
   rebuild();
   EXPECT_THAT(with_image(), refusal(2, "my,image", "no kernel in /boot"));
-  for (const auto* file : {"boot/vmlinuz-5.15", "boot/initrd.img-5.15", "usr/sbin/update-grub",
-                           "usr/lib/grub/i386-pc/kernel.img"}) {
+  write_file(home / "root/boot/vmlinuz-5.15", "");
+  rebuild();
+  EXPECT_THAT(with_image(), refusal(2, "my,image", "no /boot/initrd.img-5.15"));
+  for (const auto* file :
+       {"boot/initrd.img-5.15", "usr/sbin/update-grub", "usr/lib/grub/i386-pc/kernel.img"}) {
     write_file(home / "root" / file, "");
   }
   rebuild();
@@ -118,6 +121,7 @@ TEST_F(Cli, FindsAnImagesRootAndItsBootInAnyPartitions) {
   write_file(home / "root/usr/lib/os-release", "ID=ubuntu\nVERSION_CODENAME=noble\n");
   write_file(home / "root/usr/sbin/update-grub", "");
   write_file(home / "boot/vmlinuz-6.8.0-60-generic", "");
+  write_file(home / "boot/initrd.img-6.8.0-60-generic", "");
   check_on_host("make a disk", {{"sh", "-ec", R"(PATH=$PATH:/usr/sbin; truncate -s 12M raw
       printf 'label: gpt\nraw16: start=2048, size=8192\nraw2: start=10240, size=8192\n' | sfdisk -q raw
       mke2fs -qF -E offset=1048576 -d boot raw 4M; mke2fs -qF -E offset=5242880 -d root raw 4M)"}},
