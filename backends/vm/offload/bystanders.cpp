@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
+#include "backends/vm/offload/policy.h"
 #include "framework/base/files.h"
 #include "framework/packages/dependencies.h"
 
@@ -86,6 +87,19 @@ void hide_bystanders(Tree& tree, GuestDisk& disk) {
     const bool has_architecture = package.field("Multi-Arch") == "same";
     return lines(text_of("/var/lib/dpkg/info/" + package.field("Package") +
                          (has_architecture ? ":" + package.field("Architecture") : "") + ".list"));
+  });
+}
+
+void hide_drivers_kin(Tree& tree, const std::string& build_folder) {
+  if (!is_driver_build(build_folder)) return;
+  static const RE2 of_kin("^(/(?:usr/src|var/lib/dkms)/(?:nvidia|gdrdrv|nv_peer_mem)[^/]*)");
+  std::string name;
+  std::string version;
+  RE2::PartialMatch(build_folder, "^/var/lib/dkms/([^/]+)/([^/]+)", &name, &version);
+  const Strings own{"/var/lib/dkms/" + name, "/usr/src/" + name + "-" + version};
+  std::erase_if(tree, [&](const auto& entry) {
+    std::string folder;
+    return RE2::PartialMatch(entry.first, of_kin, &folder) && !includes(own, folder);
   });
 }
 

@@ -16,4 +16,8 @@ void hide_bystanders(Tree& tree, const Packages& installed, const FilesOf& files
 /// The same, with dpkg's database on that disk.
 void hide_bystanders(Tree& tree, GuestDisk& disk);
 
+/// Takes out of a driver build's tree the sources and builds of the other driver series, and of the
+/// modules that are built against the driver. Any other build's tree stays as it is.
+void hide_drivers_kin(Tree& tree, const std::string& build_folder);
+
 }  // namespace gdrlab::vm

@@ -144,7 +144,10 @@ bool Offloader::inspect(Job& job, GuestDisk& disk) {
     if (folder.size() > 1 && !shown) return false;
   }
   undo_diversions(tree);
-  if (job.plan.hides_bystanders) hide_bystanders(tree, disk);
+  if (job.plan.hides_bystanders) {
+    hide_bystanders(tree, disk);
+    hide_drivers_kin(tree, job.plan.build_folder);
+  }
   shorten_search_path(job.plan.call, tree);
   // Take the key before furnish(), whose files depend on the compiler that built gdrlab.
   job.key = key_of(job.plan, tree);

@@ -92,9 +92,7 @@ bool plan_make(OffloadPlan& plan) {
   }
 
   // The driver's build reads no installed module, and is too slow to repeat whenever one changes.
-  const bool is_driver = RE2::PartialMatch(
-      plan.build_folder, "^/var/lib/dkms/nvidia(-(current|legacy|open|srv|tesla)[^/]*)?/");
-  plan.view = is_driver ? toolchain_view() : build_view();
+  plan.view = is_driver_build(plan.build_folder) ? toolchain_view() : build_view();
   plan.hides_bystanders = hide_earlier_builds(plan.view, plan.build_folder);
   if (plan.hides_bystanders) return true;
   // A build outside DKMS may refer to any of the user's files.
@@ -175,6 +173,11 @@ bool touches_other_mount(const OffloadPlan& plan) {
 }
 
 }  // namespace
+
+bool is_driver_build(const std::string& folder) {
+  return RE2::PartialMatch(folder,
+                           "^/var/lib/dkms/nvidia(-(current|legacy|open|srv|tesla)[^/]*)?/");
+}
 
 View toolchain_view() {
   View view = build_view();

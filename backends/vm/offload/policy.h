@@ -29,6 +29,9 @@ void shorten_search_path(OffloadRequest& call, const Tree& tree);
 /// Whether mkinitramfs, as this guest has set it up, would look at its devices or at /sys.
 bool initramfs_needs_guest(GuestDisk& disk);
 
+/// Whether DKMS builds a series of NVIDIA's driver in this folder.
+bool is_driver_build(const std::string& folder);
+
 /// The guest's files that every kernel module build sees.
 View toolchain_view();
 

@@ -46,6 +46,24 @@ TEST(Bystanders, LeaveABuildsKeyAsItIsWithoutThem) {
   EXPECT_EQ(fingerprint(tree, false), fingerprint(without, false));
 }
 
+TEST(Bystanders, IncludeOtherSeriesAndTheDriversUsersOnlyInADriversBuild) {
+  Tree alone;
+  for (const auto* path :
+       {"/usr/src/nvidia-535/nv.c", "/var/lib/dkms/nvidia/535/build/nv.c",
+        "/usr/src/ofa_kernel/default/Module.symvers", "/var/lib/dkms/mlnx-ofed-kernel/24/a"})
+    add_file(alone, path, "x");
+  Tree crowded = alone;
+  for (const auto* path : {"/usr/src/nvidia-fs-2.13/a.c", "/var/lib/dkms/nvidia-fs/2.13/build/a.c",
+                           "/usr/src/nvidia-tesla-470-470.256/a.c", "/usr/src/gdrdrv-2.4/a.c"})
+    add_file(crowded, path, "x");
+
+  Tree tree = crowded;
+  hide_drivers_kin(tree, "/var/lib/dkms/nvidia-fs/2.13/build");
+  EXPECT_EQ(fingerprint(tree, false), fingerprint(crowded, false));
+  hide_drivers_kin(tree, dkms_build);
+  EXPECT_EQ(fingerprint(tree, false), fingerprint(alone, false));
+}
+
 TEST(OffloadPolicy, TakesModuleBuildsDepmodAndMkinitramfs) {
   EXPECT_TRUE(plan("make", {"-j1", "modules"}, dkms_build));
   EXPECT_TRUE(plan("make", {"-C", "/lib/modules/6.1/build", "M=/root/my-installer"}));
