@@ -3,6 +3,8 @@
 #include "backends/vm/agent/protocol.h"
 #include "framework/base/errors.h"
 #include "framework/base/resources.h"
+#include "framework/diagnosis/bundle.h"
+#include "framework/diagnosis/redact.h"
 #include "framework/node/operations.h"
 #include "framework/report/diagnosis.h"
 #include "framework/report/json.h"
@@ -11,9 +13,10 @@ namespace gdrlab::vm {
 namespace {
 
 constexpr auto usage = R"(Beside nano and strace, this shell has:
-  gdrlab doctor [--json]     what is wrong with this node
-  gdrlab install NAME...     installs packages, which may be written as in a flow: gdb, dkms/release
-  gdrlab fetch NAME...       only makes them available to apt
+  gdrlab doctor [--json]         what is wrong with this node
+  gdrlab doctor --capture /FILE  saves its bundle in the guest
+  gdrlab install NAME...         installs packages, written as in a flow: gdb, dkms/release
+  gdrlab fetch NAME...           only makes them available to apt
 )";
 
 void equip(const Host& host, VmNode& node) {
@@ -31,6 +34,12 @@ void equip(const Host& host, VmNode& node) {
                     tools)});
 }
 
+void capture(VmNode& node, const std::string& file_on_node) {
+  const TempDir folder;
+  write_bundle(folder / "bundle", redacted(survey_node(node)));
+  node.put(file_on_node, read_file(folder / "bundle"));
+}
+
 CommandResult answer(VmNode& node, const Strings& arguments) {
   const std::string command = arguments.empty() ? "--help" : arguments[0];
   const Strings rest(arguments.begin() + (arguments.empty() ? 0 : 1), arguments.end());
@@ -38,6 +47,11 @@ CommandResult answer(VmNode& node, const Strings& arguments) {
     const Diagnosis diagnosis = diagnose(node);
     return {any_fault(diagnosis.findings) ? 1 : 0,
             rest.empty() ? describe(diagnosis) + "\n" : diagnosis_json(diagnosis)};
+  }
+  if (command == "doctor" && rest.size() == 2 && rest[0] == "--capture" &&
+      rest[1].starts_with('/')) {
+    capture(node, rest[1]);
+    return {0, "Saved " + rest[1] + ".\n"};
   }
   if (command == "install" && !rest.empty()) {
     node.package_manager().install(node, PackageRequest::of(rest));

@@ -120,8 +120,7 @@ class VmBackend : public Backend {
     if (host_ && packages == user_packages_) return;
     const std::optional<Processor> known = host_ ? std::optional(host_->processor) : std::nullopt;
     host_.reset();
-    if (!cache_) cache_.emplace(Cache::default_root());
-    check_host(recipe_, *cache_);
+    check_host(recipe_, open_cache());
     if (const auto no_device = why_no_kvm_device(); no_device && settings_.accelerator == "kvm")
       refuse_kvm(*no_device);
 
@@ -323,8 +322,10 @@ class VmBackend : public Backend {
     return settings_.accelerator == "kvm" ? trials.obstacle_now() : trials.obstacle();
   }
 
+  Cache& open_cache() { return cache_ ? *cache_ : cache_.emplace(Cache::default_root()); }
+
   void open_archive() {
-    if (!cache_) cache_.emplace(Cache::default_root());
+    Cache& cache = open_cache();
     ArchiveSource source = recipe_.source;
     source.mirror = settings_.mirror.empty() ? host_mirror(source.keyring) : settings_.mirror;
     source.security_mirror = settings_.security_mirror;
@@ -342,12 +343,12 @@ class VmBackend : public Backend {
     if (suites.updates.contains(enabled)) source.updates = suites.updates[enabled];
 
     const Progress::Task task(progress_, "fetch and verify the package index");
-    archive_.emplace(*cache_, source,
-                     stand_in_repository(*cache_, data_path("fixtures/vendor/ofed/packages")),
+    archive_.emplace(cache, source,
+                     stand_in_repository(cache, data_path("fixtures/vendor/ofed/packages")),
                      user_packages_, [&](Archive& archive, const auto& packages) {
-                       Supplier(archive, *cache_, progress_, suites).search(packages);
+                       Supplier(archive, cache, progress_, suites).search(packages);
                      });
-    supplier_.emplace(*archive_, *cache_, progress_, suites);
+    supplier_.emplace(*archive_, cache, progress_, suites);
   }
 
   Settings settings_;

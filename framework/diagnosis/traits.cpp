@@ -110,9 +110,9 @@ Values adapter_firmware(const Facts& facts) {
 }
 
 std::string kernel_parameters(const Facts& facts) {
-  Strings parameters = *facts.kernel_parameters;
-  std::ranges::sort(parameters);
-  return join(parameters, " ");
+  const std::set<std::string> distinct(facts.kernel_parameters->begin(),
+                                       facts.kernel_parameters->end());
+  return join({distinct.begin(), distinct.end()}, " ");
 }
 
 /// Most of the driver's options come and go with its version. These are the ones that sites set.

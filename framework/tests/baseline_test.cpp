@@ -102,6 +102,13 @@ TEST(Baseline, IsTheSameAfterItWasAnonymised) {
   EXPECT_THAT(beside(captured, node).findings, IsEmpty());
 }
 
+TEST(Baseline, TakesARepeatedKernelParameterAsOne) {
+  const N once = with("kernel_parameters", "kernel", {"parameter", "iommu=pt"});
+  const N twice =
+      with("kernel_parameters", "kernel", {"parameter", "iommu=pt", "parameter", "iommu=pt"});
+  EXPECT_THAT(beside(once, twice).findings, IsEmpty());
+}
+
 TEST(Baseline, LeavesUnknownWhatItsBundleLacks) {
   N old;
   old.survey.erase("kernel_parameters");

@@ -18,9 +18,11 @@ Strings only_matching(Strings texts, const RE2& form) {
   return texts;
 }
 
-bool is_package(const std::string& name, const std::string& version) {
-  return RE2::FullMatch(name + "=" + version, R"([a-z0-9][a-z0-9.+-]*[a-z0-9+]=\d[\w.+~:-]*)");
+bool is_package_name(const std::string& text) {
+  return RE2::FullMatch(text, "[a-z0-9][a-z0-9.+-]*[a-z0-9+]");
 }
+
+bool is_version(const std::string& text) { return RE2::FullMatch(text, R"(\d[\w.+~:-]*)"); }
 
 std::string or_none(const std::string& text) { return text.empty() ? "none" : text; }
 
@@ -34,7 +36,7 @@ class Imitator {
   Imitator(const Facts& node, Backend& backend, const RoleTable& roles)
       : node_(node), backend_(backend), roles_(roles), diagnosis_(diagnose(node)) {
     for (const auto& package : *node.packages) {
-      if (package.has_files() && is_package(package.name, package.version))
+      if (package.has_files() && is_package_name(package.name) && is_version(package.version))
         installed_[package.name] = package.version;
     }
   }
@@ -46,8 +48,7 @@ class Imitator {
     add_settings();
 
     // peermem takes OFED's symbols only if OFED is there when DKMS builds the driver.
-    const bool driver_came_first =
-        find_cause(diagnosis_.findings, "peermem-built-without-ofed") != nullptr;
+    const bool driver_came_first = has_fault("peermem-built-without-ofed");
     if (!driver_came_first) add_ofed();
     add_driver();
     if (driver_came_first) add_ofed();
@@ -73,6 +74,10 @@ class Imitator {
     twin_.setup.emplace_back(step).id = name;
   }
   [[nodiscard]] bool has(const std::string& role) const { return includes(twin_.roles, role); }
+
+  [[nodiscard]] bool has_fault(const std::string& cause) const {
+    return find_cause(diagnosis_.findings, cause) != nullptr;
+  }
 
   PackageVersions offered(const Strings& packages, const std::string& source = "") {
     return backend_.offered(from_source(packages, source)).value_or(PackageVersions{});
@@ -116,7 +121,7 @@ class Imitator {
 
     for (const std::string source : {"", "backports"}) {
       const PackageVersions found =
-          is_package(packages[0], "1") ? offered(packages, source) : PackageVersions{};
+          is_package_name(packages[0]) ? offered(packages, source) : PackageVersions{};
       if (found.size() != packages.size()) continue;
       // With the metapackage, an upgrade of the twin brings the next kernel.
       const auto of_meta =
@@ -133,8 +138,7 @@ class Imitator {
     if (node_.kernel_parameters.known()) {
       Strings parameters = only_matching(*node_.kernel_parameters, R"([\w.,:=+@-]+)");
       // Only Intel's parameter brings the emulated IOMMU, whereas AMD's IOMMU is on by default.
-      if (find_cause(diagnosis_.findings, "iommu-translating") != nullptr &&
-          !includes(parameters, "intel_iommu=on"))
+      if (has_fault("iommu-translating") && !includes(parameters, "intel_iommu=on"))
         parameters.emplace_back("intel_iommu=on");
       if (!parameters.empty()) add(steps::kernel_parameters(parameters));
       note("kernel parameters", or_none(join(*node_.kernel_parameters, " ")),
@@ -227,9 +231,6 @@ class Imitator {
     add(steps::install(packages));
     note_same("fabric manager", version == drivers ? "at the driver's version" : version);
 
-    const auto has_fault = [&](const char* cause) {
-      return find_cause(diagnosis_.findings, cause) != nullptr;
-    };
     if (has_fault("fabricmanager-not-running") && !has_fault("fabricmanager-version-mismatch") &&
         !has_fault("driver-not-loaded"))
       add(steps::run("systemctl disable nvidia-fabricmanager"),

@@ -10,8 +10,8 @@ struct Recipe {
   std::string distribution;
   ArchiveSource source;  ///< Without its mirror.
   Strings packages;
-  std::string
-      rdma_modules;  ///< If not the kernel's own package, the one with them, less the release.
+  /// How the name of a separate package of RDMA modules begins. The kernel's release ends it.
+  std::string rdma_modules;
   bool has_peer_memory = false;
   std::map<std::string, std::string> suites;      ///< Suite names, by source name.
   std::map<std::string, Strings> update_endings;  ///< Suite suffixes, by source name.
