@@ -11,26 +11,33 @@ run() {
     ((status == $1)) || fail "gdrlab ended with $status, not $1"
 }
 
-# Usage: expect FILTER, which jq must find true of the last run's scenario.
+# Usage: expect FILTER [N], which jq must find true of the last run's first scenario, or of number N.
 expect() {
-    jq --exit-status ".scenarios[0] | $1" "$work/results/results.json" >/dev/null ||
+    jq --exit-status ".scenarios[${2:-0}] | $1" "$work/results/results.json" >/dev/null ||
         fail "this is not so of $work/results: $1"
 }
 
-# Usage: repack SCRIPT. Leaves $work/candidate.deb: nvidia-kernel-dkms, after SCRIPT ran in its tree.
+# Usage: look_up PACKAGE version|sha256, of the archive's package. That is then in the cache.
+look_up() {
+    mkdir -p "$work/own"
+    echo "{summary: It can be had, then: [fetch: [$1]]}" >"$work/own/fetch.yaml"
+    run 0 --suite-dir "$work/own" own/fetch >&2
+    jq --raw-output --arg name "$1" "first(.scenarios[0].packages[], .packages[] |
+        select(.name == \$name)).$2" "$work/results/results.json"
+}
+
+# Usage: repack PACKAGE SCRIPT. Leaves $work/candidate.deb: the archive's package, after SCRIPT ran
+# in its tree.
 repack() {
-    mkdir "$work/own"
-    echo '{summary: It can be had, then: [fetch: [nvidia-kernel-dkms]]}' >"$work/own/fetch.yaml"
-    run 0 --suite-dir "$work/own" own/fetch
     local checksum
-    checksum=$(jq --raw-output '.scenarios[0].packages[] |
-        select(.name == "nvidia-kernel-dkms").sha256' "$work/results/results.json")
+    checksum=$(look_up "$1" sha256)
+    rm -rf "$work/tree"
     dpkg-deb --raw-extract "$cache/entries/packages/$checksum/package.deb" "$work/tree"
-    (cd "$work/tree" && rm DEBIAN/md5sums && sh -ec "$1")
+    (cd "$work/tree" && rm DEBIAN/md5sums && sh -ec "$2")
     dpkg-deb --root-owner-group -Zgzip -z1 --build "$work/tree" "$work/candidate.deb" >/dev/null
 }
 
-add_a_note='date >usr/share/doc/nvidia-kernel-dkms/NOTE'
+add_a_note='mkdir -p usr/share/notes && date >usr/share/notes/repacked'
 
 # Usage: accept FOLDER PART... Runs each part with an empty $work, which stays in build/FOLDER/.
 accept() {
