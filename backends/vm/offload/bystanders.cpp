@@ -42,6 +42,14 @@ bool always_stays(const std::string& path) {
   return RE2::PartialMatch(path, kept);
 }
 
+/// Whether the path is hidden, or leads through a folder or a link that is.
+bool is_within(const Paths& hidden, fs::path path) {
+  for (; path.has_relative_path(); path = path.parent_path()) {
+    if (hidden.contains(path)) return true;
+  }
+  return false;
+}
+
 /// Such links are made by update-alternatives and ldconfig, and so belong to no package.
 void add_links_to(Paths& hidden, const Tree& tree) {
   std::map<std::string, std::string> targets;
@@ -51,7 +59,7 @@ void add_links_to(Paths& hidden, const Tree& tree) {
           merged((fs::path(path).parent_path() / entry.text / "").lexically_normal().parent_path());
   }
   const auto hide_if_dangling = [&](const auto& link) {
-    if (hidden.contains(link.second)) hidden.insert(link.first);
+    if (is_within(hidden, link.second)) hidden.insert(link.first);
     return hidden.contains(link.first);
   };
   while (std::erase_if(targets, hide_if_dangling) > 0) continue;

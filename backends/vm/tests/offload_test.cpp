@@ -23,10 +23,11 @@ std::optional<OffloadPlan> plan(const std::string& tool, const Strings& argument
 }
 
 TEST(Bystanders, LeaveABuildsKeyAsItIsWithoutThem) {
-  const std::map<std::string, Strings> files{
-      {"gcc", {"/usr", "/usr/bin", "/usr/bin/gcc"}},
-      {"libc6", {"/lib", "/lib/libc.so"}},
-      {"smi", {"/usr", "/usr/bin", "/lib/nvidia", "/lib/nvidia/smi", "/usr/src/smi.c"}}};
+  const std::map<std::string, Strings> files{{"gcc", {"/usr", "/usr/bin", "/usr/bin/gcc"}},
+                                             {"libc6", {"/lib", "/lib/libc.so"}},
+                                             {"smi",
+                                              {"/usr", "/usr/bin", "/lib/nvidia", "/lib/nvidia/535",
+                                               "/lib/nvidia/smi", "/usr/src/smi.c"}}};
   const Packages installed = parse_index(
       "Package: gcc\nSection: devel\nDepends: libc6\n\nPackage: libc6\n\nPackage: smi\n");
   Tree without;
@@ -40,6 +41,8 @@ TEST(Bystanders, LeaveABuildsKeyAsItIsWithoutThem) {
   add_link(tree, "/usr/lib/nvidia/all", "/etc/alternatives/all");
   add_link(tree, "/etc/alternatives/all", "/usr/lib/nvidia/");
   add_link(tree, "/etc/alternatives/smi", "/lib/nvidia/smi");
+  add_link(tree, "/usr/lib/nvidia/535", ".");
+  add_link(tree, "/etc/alternatives/by-version", "/usr/lib/nvidia/535/smi");
   add_link(tree, "/usr/bin/smi", "../../etc/alternatives/smi");
   hide_bystanders(tree, installed,
                   [&](const Package& package) { return files.at(package.name()); });
