@@ -6,7 +6,7 @@ given:
   - install: [driver/release]
   - install: [nvidia-fs]
 actions:
-  - install: [kernel]
+  - install: [kernel/release] # The updates' kernel comes with `upgrade`.
   - install: [driver]
   - install: [ofed/vendor-next]
   - upgrade
