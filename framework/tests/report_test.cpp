@@ -112,6 +112,15 @@ TEST_F(Reports, ResultsWithOnlyTheFirstReleasesFieldsStillOpen) {
               AllOf(HasSubstr("gdrlab run a/b"), HasSubstr("reboot"), HasSubstr("why")));
 }
 
+TEST(ReportPage, OpensALoneScenarioAndGivesItsEvidenceBeforeItsSteps) {
+  RunResult run{.scenarios = {sample_failure("install/known")}};
+  run.scenarios[0].verdict = Verdict::reproduced;
+  run.scenarios[0].diagnosis.findings.at(0).evidence = {"an upgrade removed the driver"};
+  const std::string page = report_page(run);
+  EXPECT_THAT(page, HasSubstr(R"(<details class="scenario" open)"));
+  EXPECT_LT(page.find("an upgrade removed the driver"), page.find("<h3>Steps"));
+}
+
 TEST(Markdown, PutsWhatFailsFirstAndKeepsTextAsText) {
   RunResult run = sample_run();
   run.scenarios[0].id = "a|b <i> [x](y)";

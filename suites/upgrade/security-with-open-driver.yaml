@@ -11,7 +11,7 @@ when:
   - reboot
 then:
   - load: nvidia
-    id: driver
+    id: load the driver
   - run: grep "Open Kernel Module" /proc/driver/nvidia/version
   - install: [fabricmanager]
   - run: | # Fabric manager is installed only on a machine with NVSwitches.
@@ -20,7 +20,7 @@ then:
   - gpudirect: works
 known_breakage:
   distributions: [debian]
-  at: driver
+  at: load the driver
   symptom: not found in directory
   cause: package-removal-cascade
   instead: # The kernel is held too, since the old modules may not build for a newer one.

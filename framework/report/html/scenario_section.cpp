@@ -44,6 +44,12 @@ Html findings_of(const ScenarioResult& result) {
          html::account_of(Diagnosis{.findings = result.earlier_findings});
 }
 
+/// The whole diagnosis comes after the steps, which can be long.
+std::string first_evidence(const ScenarioResult& result) {
+  const Findings& causes = result.diagnosis.findings;
+  return causes.empty() || causes[0].evidence.empty() ? "" : causes[0].evidence[0];
+}
+
 std::string what_was_real(const ScenarioResult& result) {
   if (!result.nodes.empty() && !result.stand_ins.contains("gpu"))
     return "the nodes " + join(result.nodes, ", ");
@@ -57,8 +63,9 @@ Html circumstances(const RunResult& run, const ScenarioResult& result) {
   };
   return tag(
       "dl",
-      term("Running", describe(result.running)) + term("Fault", describe_origin(result)) +
-          term("Real", what_was_real(result)) + term("Stand-ins", listed(result.stand_ins)) +
+      term("Evidence", first_evidence(result)) + term("Running", describe(result.running)) +
+          term("Fault", describe_origin(result)) + term("Real", what_was_real(result)) +
+          term("Stand-ins", listed(result.stand_ins)) +
           term("Emulation", listed(result.emulation_notes)) +
           term("Candidates", listed(result.candidates)) +
           term(run.policy.ab ? "Against the archive" : "Against the baseline", result.parting) +
@@ -73,7 +80,8 @@ Html circumstances(const RunResult& run, const ScenarioResult& result) {
 Html scenario_section(const RunResult& run, const ScenarioResult& result,
                       const std::string& anchor) {
   Html::Attributes attributes{{"class", "scenario"}};
-  if (fails_run(result, run.policy) || result.verdict == Verdict::failed)
+  if (fails_run(result, run.policy) || result.verdict == Verdict::failed ||
+      run.scenarios.size() == 1)
     attributes.emplace_back("open", "");
   return tag("details", attributes,
              tag("summary", badge(name_of(result.verdict)) + " " + tag("b", result.id) + " " +
