@@ -149,7 +149,8 @@ class ScenarioRun {
     const Diagnosis now = broke.node_down ? Diagnosis{.findings = before.findings}
                                           : active_->diagnose_node(broke.node);
     auto [causes, earlier] =
-        attribute(before, now.findings, broke.node_down ? Findings{} : in_output);
+        blaming(broke.node == 0 ? result_.candidates : std::set<std::string>{},
+                attribute(before, now.findings, broke.node_down ? Findings{} : in_output));
     result_.diagnosis = now;
     result_.diagnosis.findings = std::move(causes);
     result_.earlier_findings = std::move(earlier);

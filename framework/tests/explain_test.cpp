@@ -447,5 +447,19 @@ TEST_F(Explain, RefusesSignaturesPastEachLimit) {
   }
 }
 
+TEST(Attribution, BlamesAnEarlierFaultOnlyIfItsRemedyNamesACandidate) {
+  const auto fault = [](const std::string& cause, const std::string& remedy) {
+    return Finding{.cause = cause, .severity = Severity::error, .remedy = remedy};
+  };
+  const Attribution unknown{
+      .earlier = {fault("driver-not-loaded", "modprobe nvidia"),
+                  fault("verbs-providers-missing", "apt-get install ibverbs-providers")}};
+  const Attribution blamed = blaming({"ibverbs-providers"}, unknown);
+  EXPECT_THAT(blamed.causes, ElementsAre(AllOf(Field(&Finding::cause, "verbs-providers-missing"),
+                                               Field(&Finding::certain, false))));
+  EXPECT_THAT(blamed.earlier, SizeIs(1));
+  EXPECT_THAT(blaming({"ibverbs"}, unknown).causes, IsEmpty());
+}
+
 }  // namespace
 }  // namespace gdrlab::explain

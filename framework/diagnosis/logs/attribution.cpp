@@ -62,4 +62,16 @@ Attribution attribute(const Diagnosis& before, const Findings& now, const Findin
   return result;
 }
 
+Attribution blaming(const std::set<std::string>& candidates, Attribution attribution) {
+  if (!attribution.causes.empty()) return attribution;
+  const auto names_one = [&](const Finding& finding) {
+    return finding.severity != Severity::info &&
+           std::ranges::any_of(split(finding.remedy, " ,;'`"),
+                               [&](const std::string& word) { return candidates.contains(word); });
+  };
+  attribution.earlier = take_causes(std::move(attribution.earlier), names_one, attribution.causes);
+  for (auto& cause : attribution.causes) cause.certain = false;
+  return attribution;
+}
+
 }  // namespace gdrlab

@@ -17,4 +17,8 @@ Findings findings_in(const std::string& output);
 /// known not to have had `before` the steps under test.
 Attribution attribute(const Diagnosis& before, const Findings& now, const Findings& in_output);
 
+/// A candidate that was part of the set-up has done its harm before the steps under test. So if no
+/// cause is known, an earlier fault whose remedy names one of these packages is a possible cause.
+Attribution blaming(const std::set<std::string>& candidates, Attribution attribution);
+
 }  // namespace gdrlab
