@@ -24,6 +24,7 @@ ActiveTestbed::ActiveTestbed(const RunContext& context, const Scenario& scenario
     if (!real[0].machine.empty()) machine_ = real[0].machine;
     capabilities_ = real[0].capabilities;
   }
+  candidates_.note_displaced(scenario.given, *testbed_);
   candidates_.verify(*testbed_);
 }
 

@@ -49,15 +49,32 @@ void CandidateTracker::mark_involved(const Testbed& testbed) {
   }
 }
 
+void CandidateTracker::note_displaced(const Steps& setup, Testbed& testbed) {
+  const auto names_a_build = [&](const Step& step) {
+    return std::ranges::any_of(context_.roles.packages(step.packages), [](const auto& package) {
+      const auto [name, source] = PackageName::parse(package);
+      return contains(name, "=") || !includes({"", "matching"}, source);
+    });
+  };
+  if (context_.candidates.empty() || std::ranges::none_of(setup, names_a_build)) return;
+  const PackageVersions installed = testbed.package_manager(0).installed(testbed.node(0));
+  for (const auto& [file, record, control] : context_.candidates) {
+    const auto own = installed.find(record.name);
+    if (own != installed.end() && own->second != record.version &&
+        !awaits_upgrade(record, testbed.packages()))
+      displacing_.insert(*own);
+  }
+}
+
 void CandidateTracker::verify(Testbed& testbed) {
   if (verified_.size() == context_.candidates.size()) return;
   const PackageManager& packages = testbed.package_manager(0);
   const PackageVersions installed = packages.installed(testbed.node(0));
   for (const auto& candidate : context_.candidates) {
     const std::string& name = candidate.record.name;
-    if (!installed.contains(name) || awaits_upgrade(candidate.record, testbed.packages()) ||
-        !verified_.insert(name).second)
-      continue;
+    if (!installed.contains(name) || awaits_upgrade(candidate.record, testbed.packages())) continue;
+    if (displacing_.contains(name) && displacing_.at(name) == installed.at(name)) continue;
+    if (!verified_.insert(name).second) continue;
     const Progress::Task task(context_.progress, "check the files of the candidate " + name);
     packages.verify(testbed.node(0), candidate);
     involved_.insert(name);

@@ -24,6 +24,10 @@ class CandidateTracker {
   /// Counts every candidate given to the testbed as taking part, since an upgrade step names none.
   void mark_involved(const Testbed& testbed);
 
+  /// A set-up may replace a candidate on purpose, by naming another source or version. Such a
+  /// candidate is not expected on the node until that other version has gone.
+  void note_displaced(const Steps& setup, Testbed& testbed);
+
   /// Checks the files of each candidate that is newly installed. Throws TestbedError.
   void verify(Testbed& testbed);
 
@@ -33,6 +37,7 @@ class CandidateTracker {
   RunContext context_;
   std::set<std::string>& involved_;
   std::set<std::string> verified_;
+  PackageVersions displacing_;  ///< What the set-up has left in place of candidates.
 };
 
 }  // namespace gdrlab

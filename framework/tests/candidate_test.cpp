@@ -147,6 +147,12 @@ TEST_F(CandidateRun, IsAnErrorIfTheNodeHasOtherFilesOrAnotherVersion) {
   EXPECT_THAT(run(), has_verdict(error, "aa 2, and not the candidate's 1"));
 }
 
+TEST_F(CandidateRun, AllowsAnotherVersionThatTheSetUpAskedFor) {
+  scenario.given.push_back(steps::install({"aa/vendor"}));
+  node.answers["dpkg-query"] = {0, "installed aa 2\n"};
+  EXPECT_THAT(run(), AllOf(has_verdict(passed), Field(&ScenarioResult::candidates, IsEmpty())));
+}
+
 TEST_F(CandidateRun, BlamesItForASetUpStepOnlyFromWhereItComesIn) {
   node.answers["-- aa"] = {100};
   EXPECT_THAT(run(), has_verdict(failed, "with the candidate aa, the set-up did not hold"));
