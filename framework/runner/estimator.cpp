@@ -14,8 +14,8 @@ namespace {
 constexpr Seconds typical_reboot = 50s;
 constexpr Seconds typical_save = 6s;
 constexpr Seconds typical_overhead = 15s;  ///< Restoring, diagnosing, and collecting the logs.
-constexpr Seconds first_driver_build = 200s;
-constexpr Seconds later_driver_build = 80s;  ///< With the compiler's cache.
+constexpr Seconds first_driver_build = 240s;
+constexpr Seconds later_driver_build = 110s;  ///< With the compiler's cache.
 
 std::string overhead_key(const Scenario& scenario) { return "overhead of " + scenario.id; }
 
@@ -123,11 +123,14 @@ bool Estimator::installs_driver(const Step& step, const Scenario& scenario) cons
 
 /// What identifies the driver that the scenario's node builds. Empty if it builds none.
 std::string Estimator::driver_build(const Scenario& scenario, bool with_candidates) {
+  bool has_ofed = false;  // The build reads its symbols.
   for (const auto* part : {&scenario.given, &scenario.when}) {
     for (const auto& step : *part) {
+      has_ofed |= contains(join(involvement_.packages_of(step, scenario), " "), "mlnx-ofed-kernel");
       if (!installs_driver(step, scenario)) continue;
       std::string key =
           image_ + scenario.variant.kernel + involvement_.packages_of(step, scenario)[0];
+      if (!has_ofed) key += " without OFED";
       for (const auto& [file, record, control] : involvement_.candidates()) {
         if (with_candidates && builds_driver(record.name)) key += record.sha256;
       }

@@ -373,6 +373,12 @@ const std::vector<Planted> peermem_faults{
        n.drop("modules", peermem);
        n.unload({"nvidia_peermem"});
      }},
+    {"module-not-built-for-kernel", error, "no nvidia-peermem beside it",
+     [](N& n) {
+       n.drop("modules", peermem);
+       n.drop("peer_api", "*");  // OFED alone would not cure this.
+       n.unload({"nvidia_peermem"});
+     }},
     {"module-not-built-for-kernel", warning, "no nvidia-peermem beside it",
      [](N& n) {
        n.add_kernel(next);

@@ -145,6 +145,18 @@ TEST_F(Planning, RecordsWhatTheBudgetLeftOutAndThenKnowsBetter) {
   EXPECT_THAT(run_scenarios(backend, progress, wanted).scenarios, SizeIs(2));
 }
 
+TEST_F(Planning, CountsOneBuildOfTheDriverWithOfedAndOneWithout) {
+  Involvement involvement({}, {"debian", {}}, {});
+  Estimator estimator(std::nullopt, {}, involvement);
+  const auto build_after = [&](const std::string& package) {
+    const Scenario flow{
+        .when = {steps::install({package}), steps::install({"nvidia-kernel-dkms"})}};
+    return estimator.of(flow, {}).setups[0].back().product;
+  };
+  EXPECT_EQ(build_after("perftest"), build_after("opensm"));
+  EXPECT_NE(build_after("perftest"), build_after("mlnx-ofed-kernel-dkms"));
+}
+
 TEST_F(Planning, RunsTheArchivesSideOnlyOfWhatDidNotPass) {
   backend.nodes[0].answers["modprobe -- bad"] = {1};
   RunRequest wanted = request({scenario("a/good"), {.id = "b/bad", .then = {steps::load("bad")}}});

@@ -10,7 +10,9 @@ then:
   - load: nvidia
   - load: nvidia-uvm
   - id: peermem is built
-    run: find "/lib/modules/$(uname -r)" -name 'nvidia*peermem.ko*' | grep .
+    run: | # Debian gives each series' modules a prefix of their own.
+      uvm=$(find "/lib/modules/$(uname -r)" -name 'nvidia*-uvm.ko*' -printf '%f' -quit)
+      modprobe --dry-run --ignore-install "$(echo "$uvm" | sed 's/uvm.*/peermem/')"
   - id: nvidia-smi lists each GPU
     run: |
       gpus=$(lspci -n -d 10de: | grep -c ' 030[02]: ')

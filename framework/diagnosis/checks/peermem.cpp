@@ -65,8 +65,7 @@ Faults built_without_ofed(const Facts& facts, const Boot& boot) {
 Faults not_built(const Facts& facts, const Boot& boot) {
   const ModuleFile* driver = module_for(facts, boot.kernel, "nvidia");
   if (driver == nullptr || module_for(facts, boot.kernel, "nvidia_peermem") != nullptr ||
-      module_for(facts, boot.kernel, "nv_peer_mem") != nullptr || !need_for_peermem(facts) ||
-      !api_exporter(facts, boot)) {
+      module_for(facts, boot.kernel, "nv_peer_mem") != nullptr || !need_for_peermem(facts)) {
     return {};
   }
   return {{loaded_peer_client(facts).empty() ? boot.severity : warning,
