@@ -164,23 +164,15 @@ Seconds Estimator::time_of(const Step& step, const std::string& phase,
 }
 
 Seconds Estimator::typical_time(const Step& step, const Scenario& scenario) const {
-  static const std::map<std::string, Seconds> by_verb{{"boot-kernel", 150s},
-                                                      {"custom", 20s},
-                                                      {"cut-power", typical_reboot},
-                                                      {"diagnosis", 7s},
-                                                      {"first boot", 100s},
-                                                      {"gpudirect", 14s},
-                                                      {"initramfs", 15s},
-                                                      {"install", 25s},
-                                                      {"purge", 25s},
-                                                      {"reboot", typical_reboot},
-                                                      {"remove", 25s},
-                                                      {"ruled-out", 7s},
-                                                      {"run", 8s},
-                                                      {"upgrade", 150s}};
+  static const std::map<std::string, Seconds> by_verb{
+      {"boot-kernel", 150s}, {"custom", 20s},       {"cut-power", typical_reboot},
+      {"diagnosis", 7s},     {"first boot", 100s},  {"gpudirect", 14s},
+      {"image", 20s},        {"image-kernel", 40s}, {"initramfs", 15s},
+      {"install", 25s},      {"purge", 25s},        {"reboot", typical_reboot},
+      {"remove", 25s},       {"ruled-out", 7s},     {"run", 8s},
+      {"upgrade", 150s}};
   const std::string packages = join(involvement_.packages_of(step, scenario), " ");
-  if (step.verb == "install" &&
-      (installs_driver(step, scenario) || contains(packages, "linux-image-")))
+  if (step.verb == "install" && (contains(packages, "-dkms") || contains(packages, "linux-image-")))
     return 75s;
   if (by_verb.contains(step.verb)) return by_verb.at(step.verb);
   return step.inner.empty() ? 3s : typical_time(step.inner[0], scenario);

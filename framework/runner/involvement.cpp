@@ -24,10 +24,21 @@ const std::optional<Involvement::Names>& Involvement::with(const Strings& packag
   return known->second;
 }
 
+std::optional<Involvement::Names> Involvement::with(const Step& step, const Scenario& scenario) {
+  Strings packages = packages_of(step, scenario);
+  std::optional<Names> names = with(packages, step.with_recommends);
+  if (!names || names->empty() || step.with_recommends) return names;
+  for (const auto& given : scenario.given)
+    packages = concatenated(packages, packages_of(given, scenario));
+  if (const auto& together = with(packages, false))
+    std::erase_if(*names, [&](const auto& name) { return !together->contains(name); });
+  return names;
+}
+
 Involvement::Names Involvement::of(const Step& step, const Scenario& scenario) {
   const Strings packages = packages_of(step, scenario);
   if (packages.empty()) return {};
-  const std::optional<Names> brought = with(packages, step.with_recommends);
+  const std::optional<Names> brought = with(step, scenario);
   const Names replaced = in_image();
   Names names;
   for (const auto& [file, record, control] : candidates_) {

@@ -25,6 +25,10 @@ class Involvement {
   /// Those that a node has once it has these packages. Unset if it cannot install them.
   const std::optional<Names>& with(const Strings& packages, bool with_recommends);
 
+  /// The same for a step's packages, less any alternative that the scenario's set-up makes
+  /// needless.
+  std::optional<Names> with(const Step& step, const Scenario& scenario);
+
   /// Those that replace packages of the image.
   Names in_image() { return with({}, false).value_or(Names{}); }
 

@@ -27,8 +27,7 @@ std::vector<Scenario> scenarios_for(Involvement& involvement,
       for (const auto& step : *part) {
         if (step.packages.empty()) continue;
         // A candidate may be why the packages cannot be installed, so run the scenario to show it.
-        const auto& names =
-            involvement.with(involvement.packages_of(step, scenario), step.with_recommends);
+        const auto names = involvement.with(step, scenario);
         involved = involved || !names || !names->empty();
         if (names) covered.insert(names->begin(), names->end());
       }

@@ -148,7 +148,7 @@ TEST_F(CandidateRun, IsAnErrorIfTheNodeHasOtherFilesOrAnotherVersion) {
 }
 
 TEST_F(CandidateRun, AllowsAnotherVersionThatTheSetUpAskedFor) {
-  scenario.given.push_back(steps::install({"aa/vendor"}));
+  scenario.given.push_back(steps::install({"aa=2"}));
   node.answers["dpkg-query"] = {0, "installed aa 2\n"};
   EXPECT_THAT(run(), AllOf(has_verdict(passed), Field(&ScenarioResult::candidates, IsEmpty())));
 }

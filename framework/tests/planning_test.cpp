@@ -72,6 +72,22 @@ TEST(Dependencies, TakeWhatIsThereOrElseTheFirstChoice) {
   EXPECT_THAT(graph.closure({"a"}, {"c"}), ElementsAre("a", "c", "d"));
 }
 
+TEST(Involvement, LeavesOutAnAlternativeThatTheSetUpMakesNeedless) {
+  Dependencies graph;
+  for (const auto& package : Paragraph::all_in(
+           "Package: fs\nDepends: closed | open\n\nPackage: closed\n\nPackage: open\n"))
+    graph.add(package);
+  const Candidate closed{.record = {"closed"}};
+  Involvement involvement({closed}, {"debian", {}},
+                          [&](const Strings& wanted, bool /*with_recommends*/) {
+                            const auto names = graph.closure(wanted);
+                            return Strings(names.begin(), names.end());
+                          });
+  const Step step = steps::install({"fs"});
+  EXPECT_THAT(involvement.of(step, {}), ElementsAre("closed"));
+  EXPECT_THAT(involvement.of(step, {.given = {steps::install({"open"})}}), IsEmpty());
+}
+
 TEST(Differences, LeaveOutThePackagesOwnVersion) {
   const TempDir folder;
   const auto build = [&](const std::string& version, const std::string& depends, const char* text) {
