@@ -198,8 +198,11 @@ class ScenarioRun {
 
   [[nodiscard]] const KnownBreakage* known_breakage() const {
     const auto& known = scenario_.known_breakage;
+    const std::string distribution = context_.roles.name();
+    const Strings here{distribution, distribution + "/" + context_.backend.platform().release};
+    const auto is_here = [&](const auto& place) { return includes(here, place); };
     const bool applies = known && (known->distributions.empty() ||
-                                   includes(known->distributions, context_.roles.name()));
+                                   std::ranges::any_of(known->distributions, is_here));
     return applies ? &*known : nullptr;
   }
 

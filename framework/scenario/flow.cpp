@@ -1,6 +1,7 @@
 #include "framework/scenario/flow.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -32,6 +33,14 @@ Strings stand_ins_in(const Yaml& list) {
   return names;
 }
 
+/// "debian", or one of its releases, as in "debian/trixie".
+std::string parse_distribution(const Yaml& item) {
+  std::string name;
+  const bool has_release =
+      RE2::FullMatch(item.text(), "([a-z]+)/[a-z]+", &name) && includes(RoleTable::names(), name);
+  return has_release ? item.text() : item.one_of(RoleTable::names(), "distribution");
+}
+
 KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const StepReader& reader) {
   yaml.allow_keys({"at", "symptom", "cause", "distributions", "remedy", "resume", "instead"});
   KnownBreakage breakage{.at = find_step(yaml["at"], scenario),
@@ -40,7 +49,7 @@ KnownBreakage parse_breakage(const Yaml& yaml, const Scenario& scenario, const S
     breakage.cause = cause->one_of(Causes::known().ids(), "cause");
   if (const auto where = yaml.find("distributions")) {
     for (const auto& item : where->name_items())
-      breakage.distributions.push_back(item.one_of(RoleTable::names(), "distribution"));
+      breakage.distributions.push_back(parse_distribution(item));
   }
 
   const auto remedy = yaml.find("remedy");

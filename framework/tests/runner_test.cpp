@@ -179,6 +179,13 @@ TEST_F(Runner, FailsABreakageThatIsKnownOnlyOnAnotherDistribution) {
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "Invalid argument"));
 }
 
+TEST_F(Runner, KnowsABreakageOnlyOnTheReleaseThatItNames) {
+  known.distributions = {"debian/trixie"};
+  EXPECT_THAT(run(), has_verdict(Verdict::failed, "Invalid argument"));
+  known.distributions = {"debian/" + backend.platform().release};
+  EXPECT_THAT(run(), has_verdict(Verdict::reproduced));
+}
+
 TEST_F(Runner, FailsABreakAtAnotherStep) {
   known.at = 0;
   EXPECT_THAT(run(), has_verdict(Verdict::failed, "at another step"));

@@ -14,7 +14,7 @@ then:
   - run: test "$(uname -r)" = "$(linux-version list | linux-version sort | tail -n 1)"
   - load: nvidia
 known_breakage:
-  distributions: [debian]
+  distributions: [debian/trixie]
   at: install
   symptom: Bad return status for module build
   cause: dkms-build-failed
