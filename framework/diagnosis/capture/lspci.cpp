@@ -119,8 +119,9 @@ Bridges bridges_among(const std::vector<Block>& blocks) {
 /// lspci ends each block with an empty line, but an editor may take the last one away.
 bool ends_whole(std::string_view text, const std::vector<Block>& blocks) {
   static const RE2 after_empty_line(R"(\n[ \t\r]*\n[^\n]*\s*$)", RE2::Latin1);
-  if (RE2::PartialMatch(text.substr(text.size() - std::min<std::size_t>(text.size(), 200)),
-                        after_empty_line))
+  if (RE2::PartialMatch(
+          std::string(text.substr(text.size() - std::min<std::size_t>(text.size(), 200))),
+          after_empty_line))
     return !blocks.back().details.empty();
   const auto last_line = [](const Block& block) {
     return block.details.empty() ? "" : block.details.back();
@@ -167,7 +168,9 @@ PciFunction function_in(const Block& block, const Bridges& bridges) {
 
 }  // namespace
 
-bool is_lspci(std::string_view text) { return RE2::PartialMatch(text, heading()); }
+bool is_lspci(std::string_view text) {
+  return RE2::PartialMatch({text.data(), text.size()}, heading());
+}
 
 Capture parse_lspci(std::string_view text) {
   const std::vector<Block> blocks = blocks_in(text);

@@ -19,7 +19,7 @@ bool is_archive(std::string_view bytes) {
   return bytes.starts_with("\x1f\x8b") || (bytes.size() > 262 && bytes.substr(257, 5) == "ustar");
 }
 
-bool is_profile(std::string_view text) {
+bool is_profile(const std::string& text) {
   return RE2::PartialMatch(text, R"(\b(host_bridges|root_port)[" ]*:)");
 }
 
