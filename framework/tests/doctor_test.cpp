@@ -214,6 +214,7 @@ TEST_F(Doctor, ComparesSymbolVersionsInCompressedAndRenamedModules) {
 TEST_F(Doctor, FollowsGrubToTheKernelThatBootsNext) {
   add_hardware();
   add_module("6.1.0-50", "nvidia", "nvidia");
+  add_module("6.1.0-50", "nvidia-peermem", "nvidia_peermem");
   std::string menu =
       "menuentry 'Debian' $id 'simple' {\n\tlinux /vmlinuz-6.1.0-52 ro\n}\n"
       "submenu 'Advanced' $id 'advanced' {\n";
