@@ -7,6 +7,8 @@ given:
   - boot-kernel: [kernel/release]
   - install: [ofed]
   - install: [driver/release]
+  - reboot
+  - load: nvidia
 when:
   - install: [kernel/backports]
   - reboot
