@@ -8,7 +8,7 @@ given:
   - install: [ofed]
   - install: [driver/release]
   - reboot
-  - load: nvidia
+  - load: nvidia-peermem
 when:
   - install: [kernel/backports]
   - reboot
