@@ -148,9 +148,9 @@ class ScenarioRun {
     const Findings in_output = findings_in(broke.symptom);
     const Diagnosis now = broke.node_down ? Diagnosis{.findings = before.findings}
                                           : active_->diagnose_node(broke.node);
-    auto [causes, earlier] =
-        blaming(broke.node == 0 ? result_.candidates : std::set<std::string>{},
-                attribute(before, now.findings, broke.node_down ? Findings{} : in_output));
+    auto [causes, earlier] = suspect_candidates(
+        broke.node == 0 ? result_.candidates : std::set<std::string>{},
+        attribute(before, now.findings, broke.node_down ? Findings{} : in_output));
     result_.diagnosis = now;
     result_.diagnosis.findings = std::move(causes);
     result_.earlier_findings = std::move(earlier);
@@ -198,12 +198,14 @@ class ScenarioRun {
 
   [[nodiscard]] const KnownBreakage* known_breakage() const {
     const auto& known = scenario_.known_breakage;
-    const std::string distribution = context_.roles.name();
-    const Strings here{distribution, distribution + "/" + context_.backend.platform().release};
-    const auto is_here = [&](const auto& place) { return includes(here, place); };
-    const bool applies = known && (known->distributions.empty() ||
-                                   std::ranges::any_of(known->distributions, is_here));
-    return applies ? &*known : nullptr;
+    if (!known) return nullptr;
+    const std::string& distribution = context_.roles.name();
+    const auto is_here = [&](const std::string& place) {
+      return place == distribution ||
+             place == distribution + "/" + context_.backend.platform().release;
+    };
+    const Strings& places = known->distributions;
+    return places.empty() || std::ranges::any_of(places, is_here) ? &*known : nullptr;
   }
 
   std::optional<Break> follow(const Plan& plan, std::size_t first = 0) {

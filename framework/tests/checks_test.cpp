@@ -153,6 +153,11 @@ const std::vector<Planted> build_faults{
        n.add("dkms", "old/1", {"failed", next, "log", "old.c:9: error: implicit declaration"});
        n.add("packages", std::string("linux-image-") + next, {"state", "iF 6.1.180-1"});
      }},
+    {"dkms-build-failed", error, "or remove that kernel",
+     [](N& n) {
+       fail_build(n, next, "nv-time.h:9: error: implicit declaration");
+       n.add("packages", std::string("linux-headers-") + next, {"state", "iF 6.1.180-1"});
+     }},
     {"module-license-conflict", error, "GPL-incompatible",
      [](N& n) {
        fail_build(n, N::kernel,

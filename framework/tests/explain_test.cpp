@@ -454,11 +454,21 @@ TEST(Attribution, BlamesAnEarlierFaultOnlyIfItsRemedyNamesACandidate) {
   const Attribution unknown{
       .earlier = {fault("driver-not-loaded", "modprobe nvidia"),
                   fault("verbs-providers-missing", "apt-get install ibverbs-providers")}};
-  const Attribution blamed = blaming({"ibverbs-providers"}, unknown);
+  const Attribution blamed = suspect_candidates({"ibverbs-providers"}, unknown);
   EXPECT_THAT(blamed.causes, ElementsAre(AllOf(Field(&Finding::cause, "verbs-providers-missing"),
                                                Field(&Finding::certain, false))));
   EXPECT_THAT(blamed.earlier, SizeIs(1));
-  EXPECT_THAT(blaming({"ibverbs"}, unknown).causes, IsEmpty());
+  EXPECT_THAT(suspect_candidates({"ibverbs"}, unknown).causes, IsEmpty());
+}
+
+TEST(Attribution, RanksACauseThatOnlyTheOutputShowsAboveItsEffectOnTheNode) {
+  const Findings on_node{{.cause = "package-half-configured", .severity = Severity::warning}};
+  const Findings in_output = findings_in(
+      "Error! Bad return status for module build on kernel: 6.12.12-amd64 (x86_64)\n"
+      "dpkg: error processing package linux-image-amd64 (--configure):\n");
+  EXPECT_THAT(attribute({.examined = true}, on_node, in_output).causes,
+              ElementsAre(Field(&Finding::cause, "dkms-build-failed"),
+                          Field(&Finding::cause, "package-half-configured")));
 }
 
 }  // namespace

@@ -116,12 +116,12 @@ Faults build_failed(const Facts& facts, const Boot& boot) {
   return build_errors(facts, boot, "(?i)error|not found|failed");
 }
 
-/// Any module's failure stops a kernel's install, before the kernel has its initramfs.
-Faults stopped_by_other_module(const Facts& facts) {
+/// Any module's failure stops a kernel's install before the boot loader has that kernel. So it is
+/// not the one that boots next.
+Faults stopped_install(const Facts& facts) {
   Faults faults;
   for (const auto& module : *facts.dkms) {
-    if (is_ours(module) || module.errors.empty() || includes(module.built_for, module.failed_for))
-      continue;
+    if (module.errors.empty() || includes(module.built_for, module.failed_for)) continue;
     const auto stopped = std::ranges::find_if(*facts.packages, [&](const Package& package) {
       return is_half_configured_kernel(package) && package.name.ends_with("-" + module.failed_for);
     });
@@ -130,9 +130,12 @@ Faults stopped_by_other_module(const Facts& facts) {
         {error,
          fmt::format("{} does not build, which stops the install of {}: {}", module.id,
                      stopped->name, module.errors[0]),
-         fmt::format(
-             "Update that module. Or run dkms remove {} --all && dpkg --configure --pending",
-             shell_quote(module.id))});
+         is_ours(module)
+             ? fmt::format("Install a version of {} that builds for {}, or remove that kernel.",
+                           dkms_name(module), module.failed_for)
+             : fmt::format(
+                   "Update that module. Or run dkms remove {} --all && dpkg --configure --pending",
+                   shell_quote(module.id))});
   }
   return faults;
 }
@@ -192,7 +195,7 @@ Checks build_checks() {
           {"module-license-conflict", none, for_next_kernel(refused_to_link)},
           {"dkms-build-failed", none, for_running_kernel(build_failed)},
           {"dkms-build-failed", none, for_next_kernel(build_failed)},
-          {"dkms-build-failed", none, stopped_by_other_module},
+          {"dkms-build-failed", none, stopped_install},
           {"module-not-built-for-kernel", none, for_running_kernel(driver_not_built)},
           {"module-not-built-for-kernel", none, for_next_kernel(driver_not_built)},
           {"module-not-built-for-kernel", none, for_running_kernel(ofed_not_built)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "framework/diagnosis/causes.h"
 #include "framework/diagnosis/logs/ranking.h"
 
 namespace gdrlab {
@@ -48,8 +49,11 @@ Attribution attribute(const Diagnosis& before, const Findings& now, const Findin
   Attribution result;
   result.earlier = take_causes(now, belongs, result.causes);
   for (const auto& finding : in_output) {
-    if (is_shown(finding) && find_cause(now, finding.cause) == nullptr)
-      result.causes.push_back(finding);
+    if (!is_shown(finding) || find_cause(now, finding.cause) != nullptr) continue;
+    const auto first_effect = std::ranges::find_if(result.causes, [&](const Finding& each) {
+      return Causes::known().leads_to(finding.cause, each.cause);
+    });
+    result.causes.insert(first_effect, finding);
   }
 
   // Causes that the failed step's output shows rank above those that are merely new on the node.
@@ -62,7 +66,7 @@ Attribution attribute(const Diagnosis& before, const Findings& now, const Findin
   return result;
 }
 
-Attribution blaming(const std::set<std::string>& candidates, Attribution attribution) {
+Attribution suspect_candidates(const std::set<std::string>& candidates, Attribution attribution) {
   if (!attribution.causes.empty()) return attribution;
   const auto names_one = [&](const Finding& finding) {
     return finding.severity != Severity::info &&

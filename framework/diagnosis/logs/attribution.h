@@ -19,6 +19,6 @@ Attribution attribute(const Diagnosis& before, const Findings& now, const Findin
 
 /// A candidate that was part of the set-up has done its harm before the steps under test. So if no
 /// cause is known, an earlier fault whose remedy names one of these packages is a possible cause.
-Attribution blaming(const std::set<std::string>& candidates, Attribution attribution);
+Attribution suspect_candidates(const std::set<std::string>& candidates, Attribution attribution);
 
 }  // namespace gdrlab
