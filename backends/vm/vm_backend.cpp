@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "backends/vm/image/secure_boot.h"
 #include "backends/vm/image/user_image.h"
@@ -117,6 +118,8 @@ class VmBackend : public Backend {
   [[nodiscard]] std::set<std::string> stand_ins() const override { return emulated_silicon(); }
 
   void prepare(const UserPackages& packages) override {
+    if (may_have_new_states_.exchange(false))
+      open_cache().prune_only("states", settings_.cache_limit);
     if (host_ && packages == user_packages_) return;
     const std::optional<Processor> known = host_ ? std::optional(host_->processor) : std::nullopt;
     host_.reset();
@@ -216,6 +219,7 @@ class VmBackend : public Backend {
 
  private:
   std::unique_ptr<Testbed> acquire(const Host& host, const TestbedRequest& request) {
+    may_have_new_states_ = true;
     StateCache states(host, image_);
     const MachineProfile& profile = profile_of(request.machine);
     std::optional<Uefi> uefi;
@@ -355,6 +359,7 @@ class VmBackend : public Backend {
   Progress& progress_;
   std::optional<UserImage> user_image_;
   Recipe recipe_;
+  std::atomic<bool> may_have_new_states_ = false;  ///< Since the cache was last pruned.
 
   // Made by prepare().
   UserPackages user_packages_;

@@ -154,12 +154,20 @@ std::vector<Cache::Entry> Cache::entries() const {
 }
 
 bool Cache::prune(std::uintmax_t limit) {
+  return prune(limit, [](const Entry&) { return true; });
+}
+
+bool Cache::prune_only(const std::string& kind, std::uintmax_t limit) {
+  return prune(limit, [&](const Entry& entry) { return entry.kind == kind; });
+}
+
+bool Cache::prune(std::uintmax_t limit, const std::function<bool(const Entry&)>& may_go) {
   const bool alone = in_use_.try_lock(FileLock::Mode::exclusive);
   if (alone) {
     std::uintmax_t total = 0;
     for (const auto& entry : entries()) {
       total += entry.bytes;
-      if (total <= limit) continue;
+      if (total <= limit || !may_go(entry)) continue;
       fs::remove(entry.path / label_file);
       remove_tree(entry.path);
       fs::remove(root_ / "locks" / entry.kind / entry.path.filename());

@@ -64,7 +64,11 @@ class Cache {
   /// nothing, if another process is using the cache.
   bool prune(std::uintmax_t limit);
 
+  /// The same, but every entry of another kind stays.
+  bool prune_only(const std::string& kind, std::uintmax_t limit);
+
  private:
+  bool prune(std::uintmax_t limit, const std::function<bool(const Entry&)>& may_go);
   [[nodiscard]] fs::path place(const std::string& kind, const std::string& key) const;
 
   fs::path root_;

@@ -81,6 +81,7 @@ class BackendRunner : public RouteRunner {
 
   Trial run(const Route& route, bool with_then) override {
     if (!start_) start_ = diagnose_start(context_, plan_, fresh_logs("start"));
+    context_.backend.prepare(request_.packages);  // Each route may have saved states.
     std::string name = "route";
     for (const std::size_t action : route) name += fmt::format("-{}", action + 1);
     context_.progress.say(fmt::format("{}: {}",

@@ -189,7 +189,8 @@ class Backend {
   virtual Fleet* fleet() { return nullptr; }
 
   /// Checks the host, and does the work that all testbeds share. Call it before acquire(), and
-  /// again to change the user's packages. No testbed may be in use meanwhile.
+  /// again to change the user's packages or to bring a growing cache back within its limit. No
+  /// testbed may be in use meanwhile.
   virtual void prepare(const UserPackages& packages) = 0;
 
   /// Whose packages a peer gets: the archive's, unless the user's are a stack that both ends need.

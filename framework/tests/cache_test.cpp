@@ -46,6 +46,15 @@ TEST_F(CacheTest, PrunesTheLeastRecentlyUsed) {
               ElementsAre(Field(&Cache::Entry::label, "old"), Field(&Cache::Entry::label, "new")));
 }
 
+TEST_F(CacheTest, PrunesOneKindAlone) {
+  cache.obtain("images", "oldest", "oldest",
+               [](const fs::path& entry) { write_file(entry / "a", "a"); });
+  for (const auto* key : {"old", "new"}) add(key);
+  ASSERT_TRUE(cache.prune_only("things", 150'000));
+  EXPECT_THAT(cache.entries(), ElementsAre(Field(&Cache::Entry::label, "new"),
+                                           Field(&Cache::Entry::label, "oldest")));
+}
+
 TEST_F(CacheTest, IsNotPrunedFromUnderAnotherUser) {
   add("a");
   EXPECT_FALSE(Cache(root.path()).prune(0));
