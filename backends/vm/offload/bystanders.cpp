@@ -98,7 +98,7 @@ void hide_bystanders(Tree& tree, GuestDisk& disk) {
   });
 }
 
-void hide_drivers_kin(Tree& tree, const std::string& build_folder) {
+void hide_other_gpu_modules(Tree& tree, const std::string& build_folder) {
   if (!is_driver_build(build_folder)) return;
   static const RE2 of_kin("^(/(?:usr/src|var/lib/dkms)/(?:nvidia|gdrdrv|nv_peer_mem)[^/]*)");
   std::string name;

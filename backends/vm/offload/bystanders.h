@@ -18,6 +18,6 @@ void hide_bystanders(Tree& tree, GuestDisk& disk);
 
 /// Takes out of a driver build's tree the sources and builds of the other driver series, and of the
 /// modules that are built against the driver. Any other build's tree stays as it is.
-void hide_drivers_kin(Tree& tree, const std::string& build_folder);
+void hide_other_gpu_modules(Tree& tree, const std::string& build_folder);
 
 }  // namespace gdrlab::vm

@@ -146,7 +146,7 @@ bool Offloader::inspect(Job& job, GuestDisk& disk) {
   undo_diversions(tree);
   if (job.plan.hides_bystanders) {
     hide_bystanders(tree, disk);
-    hide_drivers_kin(tree, job.plan.build_folder);
+    hide_other_gpu_modules(tree, job.plan.build_folder);
   }
   shorten_search_path(job.plan.call, tree);
   // Take the key before furnish(), whose files depend on the compiler that built gdrlab.

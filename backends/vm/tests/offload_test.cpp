@@ -61,9 +61,9 @@ TEST(Bystanders, IncludeOtherSeriesAndTheDriversUsersOnlyInADriversBuild) {
     add_file(crowded, path, "x");
 
   Tree tree = crowded;
-  hide_drivers_kin(tree, "/var/lib/dkms/nvidia-fs/2.13/build");
+  hide_other_gpu_modules(tree, "/var/lib/dkms/nvidia-fs/2.13/build");
   EXPECT_EQ(fingerprint(tree, false), fingerprint(crowded, false));
-  hide_drivers_kin(tree, dkms_build);
+  hide_other_gpu_modules(tree, dkms_build);
   EXPECT_EQ(fingerprint(tree, false), fingerprint(alone, false));
 }
 
