@@ -25,18 +25,14 @@ struct Course {
   bool operator==(const Course&) const = default;
 
   Verdict verdict;
-  std::string
-      broken_step;  ///< The last one, so a remedy that breaks is told from the known breakage.
+  /// The last one, so a remedy that breaks is told from the known breakage.
+  std::string broken_step;
 };
 
-const ScenarioResult& result_in(const RunResult& run, const std::string& id, const char* option) {
-  const auto found = std::ranges::find(run.scenarios, id, &ScenarioResult::id);
-  if (found == run.scenarios.end())
-    throw InputError(fmt::format("the run of {} has no result for {}", option, id));
-  if (found->verdict == Verdict::error)
-    throw InputError(fmt::format(
-        "in the run of {}, {} is an error, which tells nothing of its packages", option, id));
-  return *found;
+Mix first(std::size_t count) {
+  Mix mix;
+  while (mix.size() < count) mix.insert(mix.size());
+  return mix;
 }
 
 class Bisector {
@@ -58,12 +54,7 @@ class Bisector {
     progress_.say(fmt::format("{} packages differ, in {} groups that can move apart.\n",
                               groups_->changes().size(), groups_->size()));
 
-    Mix all;
-    for (std::size_t group = 0; group < groups_->size(); ++group) all.insert(group);
-    expect(all, Outcome::bad, "bad", bad_);
-    expect({}, Outcome::good, "good", good_);
-
-    const Mix culprits = find_culprits(groups_->size(), std::bind_front(&Bisector::judge, this));
+    const Mix culprits = find_culprits(count_suspects(), std::bind_front(&Bisector::judge, this));
     const std::set<std::size_t> members = groups_->members(culprits);
     Bisection found{.runs = courses_.size()};
     for (const std::size_t change : groups_->with_needs(culprits))
@@ -73,6 +64,18 @@ class Bisector {
   }
 
  private:
+  /// Sees both verdicts repeat, and returns how many of the first groups give the bad one. It first
+  /// tries to do without the image's packages, which make a run slow. That run stands for the good
+  /// or the bad one, whichever it is like.
+  std::size_t count_suspects() {
+    const std::size_t all = groups_.value().size();
+    const std::size_t quick = groups_.value().beside_image();
+    const Outcome outcome = quick > 0 && quick < all ? judge(first(quick)) : Outcome::unusable;
+    if (outcome != Outcome::bad) expect(first(all), Outcome::bad, "bad", bad_);
+    if (outcome != Outcome::good) expect({}, Outcome::good, "good", good_);
+    return outcome == Outcome::bad ? quick : all;
+  }
+
   std::optional<Candidate> find(const PackageRecord& package) {
     if (const auto file = request_.find_file(package)) return load_upload({*file}).candidates.at(0);
     lost_.push_back(package.name + " " + package.version);
@@ -93,7 +96,8 @@ class Bisector {
       // Stand-ins are made for the driver that a node has.
       if (!bad || !bad->control.field("Stand-In").empty()) continue;
       all.push_back(
-          {is_new || good->second.sha256.empty() ? std::nullopt : find(good->second), *bad});
+          {is_new || good->second.sha256.empty() ? std::nullopt : find(good->second), *bad,
+           std::ranges::count(request_.bad.platform.packages, name, &PackageRecord::name) > 0});
     }
     if (!lost_.empty()) {
       throw InputError(fmt::format(
@@ -113,7 +117,8 @@ class Bisector {
     Strings names;
     for (const auto& change : groups_.value().changes()) names.push_back(change.bad.record.name);
     PackageVersions offered = backend_.offered(names).value_or(PackageVersions{});
-    for (const auto& [good, bad] : groups_.value().changes()) {
+    for (const auto& change : groups_.value().changes()) {
+      const auto& good = change.good;
       if (good && offered[good->record.name] != good->record.version)
         base_[good->record.name] = *good;
     }
@@ -172,6 +177,16 @@ class Bisector {
 };
 
 }  // namespace
+
+const ScenarioResult& result_in(const RunResult& run, const std::string& id, const char* option) {
+  const auto found = std::ranges::find(run.scenarios, id, &ScenarioResult::id);
+  if (found == run.scenarios.end())
+    throw InputError(fmt::format("the run of {} has no result for {}", option, id));
+  if (found->verdict == Verdict::error)
+    throw InputError(fmt::format(
+        "in the run of {}, {} is an error, which tells nothing of its packages", option, id));
+  return *found;
+}
 
 Bisection bisect(Backend& backend, Progress& progress, const Request& request) {
   return Bisector(backend, progress, request).bisect();

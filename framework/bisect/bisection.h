@@ -18,10 +18,13 @@ struct Request {
 
 struct Bisection {
   std::vector<Change> culprits;
-  std::vector<Change>
-      needed;  ///< What had to move for the culprits' sake, and is harmless without them.
+  /// What had to move for the culprits' sake, and is harmless without them.
+  std::vector<Change> needed;
   std::size_t runs = 0;
 };
+
+/// The scenario's result in the run that `option` names. Throws InputError if it has no verdict.
+const ScenarioResult& result_in(const RunResult& run, const std::string& id, const char* option);
 
 /// Names the fewest of the bad run's packages that make the scenario go as it did there, on the
 /// backend of the good run. Throws InputError if the runs cannot be compared, and TestbedError if

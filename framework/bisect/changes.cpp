@@ -75,12 +75,18 @@ Groups::Groups(std::vector<Change> changes)
   const Edges direct = direct_needs(changes_);
   // Changes need the same set exactly if they need each other. A group needs more than those do
   // that it needs, so the sizes give the order.
-  std::map<std::pair<std::size_t, std::set<std::size_t>>, std::vector<std::size_t>> by_needs;
+  std::map<std::tuple<bool, std::size_t, std::set<std::size_t>>, std::vector<std::size_t>> by_needs;
   for (std::size_t change = 0; change < changes_.size(); ++change) {
-    add_reachable(change, direct, needs_[change]);
-    by_needs[{needs_[change].size(), needs_[change]}].push_back(change);
+    auto& needs = needs_[change];
+    add_reachable(change, direct, needs);
+    const bool alters_image =
+        std::ranges::any_of(needs, [&](std::size_t each) { return changes_[each].is_in_image; });
+    by_needs[{alters_image, needs.size(), needs}].push_back(change);
   }
-  for (const auto& each : by_needs) groups_.push_back(each.second);
+  for (const auto& [key, group] : by_needs) {
+    groups_.push_back(group);
+    if (!std::get<bool>(key)) ++beside_image_;
+  }
 }
 
 std::set<std::size_t> Groups::members(const Mix& groups) const {

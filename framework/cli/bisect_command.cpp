@@ -145,11 +145,8 @@ class BisectCommand : public Subcommand {
 
  private:
   Scenario scenario_on(Recorded& recorded, const RunResult& run, Progress& progress) const {
-    const auto result = std::ranges::find(run.scenarios, id_, &ScenarioResult::id);
-    if (result == run.scenarios.end())
-      throw InputError("the run of --good has no result for " + id_);
+    const Variant& variant = bisect::result_in(run, id_, "--good").variant;
     ScenarioOptions& options = recorded.scenarios;
-    const Variant& variant = result->variant;
     options.patterns = {variant.base_of(id_)};
     if (options.patterns[0] != id_) {
       options.drivers = words(variant.driver);

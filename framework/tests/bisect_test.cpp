@@ -83,10 +83,14 @@ class MixedBackend : public FakeBackend {
         return each.record.name == name && each.record.version == "2";
       });
     };
+    for (const auto& each : packages.candidates) {
+      if (each.record.version == "2") tried.insert(each.record.name);
+    }
     nodes[0].answers["modprobe"].status = std::ranges::all_of(culprits, is_given) ? 1 : 0;
   }
 
   Strings culprits;
+  std::set<std::string> tried;  ///< The packages that some run had at version 2.
 };
 
 class Bisecting : public Test {
@@ -131,6 +135,15 @@ TEST_F(Bisecting, NamesOnePackageOrTwo) {
     backend.culprits = planted;
     EXPECT_EQ(culprits(), planted);
   }
+}
+
+TEST_F(Bisecting, ReplacesAPackageOfTheImageOnlyIfTheOthersAreNotToBlame) {
+  request.bad.platform.packages.insert({"aa", "2", "aa2"});
+  backend.culprits = {"cc"};
+  EXPECT_THAT(culprits(), ElementsAre("cc"));
+  EXPECT_THAT(backend.tried, ElementsAre("bb", "cc"));
+  backend.culprits = {"aa", "cc"};
+  EXPECT_THAT(culprits(), ElementsAre("aa", "cc"));
 }
 
 TEST_F(Bisecting, SaysWhichVerdictDoesNotRepeat) {
