@@ -88,6 +88,7 @@ class Explorer {
     Find find = shrunk(fault, route);
     if (std::ranges::any_of(state_.finds, [&](const Find& other) { return are_one(find, other); }))
       return;
+    try_in_reverse(find);
     runner_.confirm(find);
     state_.finds.push_back(find);
     runner_.save(state_);
@@ -104,19 +105,29 @@ class Explorer {
     return found;
   }
 
+  [[nodiscard]] bool is_in_an_action(const Fault& fault) const {
+    return fault.kind == Fault::Kind::broken_step && fault.part < actions_;
+  }
+
+  /// A bug report is worth more with an order that works.
+  void try_in_reverse(Find& find) {
+    if (find.witness || find.route.size() < 2) return;
+    const Route reverse(find.route.rbegin(), find.route.rend());
+    if (trial(reverse, !is_in_an_action(find.fault)).held()) find.witness = reverse;
+  }
+
   /// Leaves out one action after another, for as long as the fault stays.
   Find shrunk(const Fault& fault, const Route& route) {
     const Trial& whole = state_.trial_of(route);
-    const bool is_in_an_action = fault.kind == Fault::Kind::broken_step && fault.part < actions_;
-    Find find{fault, route, is_in_an_action ? std::nullopt : witness_for(whole, fault),
-              whole.output};
+    const bool with_then = !is_in_an_action(fault);
+    Find find{fault, route, with_then ? witness_for(whole, fault) : std::nullopt, whole.output};
     if (whole.ended_at) find.route.resize(*whole.ended_at + 1);
 
     for (bool has_shrunk = true; has_shrunk;) {
       has_shrunk = false;
       for (const std::size_t action : Route(find.route.rbegin(), find.route.rend())) {
-        if (is_in_an_action && action == fault.part) continue;
-        has_shrunk |= try_without(action, find, !is_in_an_action);
+        if (!with_then && action == fault.part) continue;
+        has_shrunk |= try_without(action, find, with_then);
       }
     }
     return find;
@@ -125,6 +136,7 @@ class Explorer {
   /// Without an action, `then` may break in the same way for mere want of it. So a fault of order
   /// must stay one: the witness must still not show it.
   bool try_without(std::size_t action, Find& find, bool with_then) {
+    if (find.route.size() == 2) try_in_reverse(find);  // If that works, both actions stay.
     const Route route = without(find.route, action);
     const std::optional<Route> witness =
         find.witness ? std::optional(without(*find.witness, action)) : std::nullopt;

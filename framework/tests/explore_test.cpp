@@ -90,6 +90,17 @@ TEST(Explorer, KeepsAnActionWhoseAbsenceBreaksThenInTheSameWay) {
                                                          Field(&Find::witness, Route{1, 0}))));
 }
 
+TEST(Explorer, LooksForAnOrderThatWorksIfNoWholeRouteDid) {
+  // Action 2 does what action 0 does, as a package that depends on another.
+  Model model([](const Route& route) {
+    const bool is_faulty = follows(route, {0, 1}) || follows(route, {2, 1});
+    return is_faulty ? Trial{.fault = Fault{.part = 3}} : Trial{};
+  });
+  model.most_routes = 2;
+  EXPECT_THAT(explore(3, model).finds, ElementsAre(AllOf(Field(&Find::route, Route{0, 1}),
+                                                         Field(&Find::witness, Route{1, 0}))));
+}
+
 TEST(Explorer, FindsAFindingThatOnlyOneOfTwoRoutesWithTheSamePackagesHas) {
   const auto world = [](bool same_packages) {
     return [=](const Route& route) {
