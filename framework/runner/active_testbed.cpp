@@ -33,10 +33,11 @@ void ActiveTestbed::perform(const std::string& phase, const Step& step) {
   StepResult& record = result_.steps.emplace_back(
       StepResult{.phase = phase, .description = step.description, .id = step.id});
   const std::size_t own = step.on_peer ? 1 : 0;
+  const RoleTable roles = step.on_peer ? roles_of_peer(context_.backend) : context_.roles;
   const StepContext context{.node = nodes_.at(own),
                             .peer = nodes_.size() > 1 ? &nodes_[1 - own] : nullptr,
                             .packages = testbed_->package_manager(own),
-                            .roles = context_.roles,
+                            .roles = roles,
                             .capabilities = capabilities_,
                             .machine = machine_,
                             .diagnosis = &result_.diagnosis,

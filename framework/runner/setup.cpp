@@ -58,19 +58,32 @@ bool may_be_cured_by_candidates(const StepFailure& failure, const Setup& setup) 
          nodes[broke->node].origin == Origin::archive;
 }
 
+StepOutline outline_of(const Step& step, const RoleTable& roles) {
+  return {step.description,
+          roles.packages(step.packages),
+          step.with_recommends,
+          step.effect,
+          step.is_premise() ? Strings{} : roles.packages(step.unwanted),
+          roles.packages(step.moves),
+          step.targets};
+}
+
 }  // namespace
+
+RoleTable roles_of_peer(const Backend& backend) { return roles_for(backend, {}); }
 
 Setup::Setup(const RunContext& context, const Scenario& scenario,
              const CandidateTracker& candidates, const fs::path& log_folder, Origin peer_origin)
     : context_(context),
+      peer_roles_(roles_of_peer(context.backend)),
       candidates_(candidates),
       capabilities_(context.backend.capabilities(scenario.machine)),
       request_{.machine = scenario.machine,
                .needs = needs_beyond_setup(scenario),
                .node = context.node,
                .scenario = scenario.id} {
-  for (const auto& step : scenario.when) request_.when.push_back(outline_of(step));
-  for (const auto& step : scenario.then) request_.then.push_back(outline_of(step));
+  for (const auto& step : scenario.when) request_.when.push_back(outline_of(step, context.roles));
+  for (const auto& step : scenario.then) request_.then.push_back(outline_of(step, context.roles));
   add_node(context.origin, log_folder);
   add_steps("candidate", candidates.image_replacement());
   add_steps("given", scenario.given);
@@ -94,22 +107,15 @@ void Setup::add_steps(const std::string& phase, const Steps& steps) {
   }
 }
 
-StepOutline Setup::outline_of(const Step& step) const {
-  const RoleTable& roles = context_.roles;
-  return {step.description,
-          roles.packages(step.packages),
-          step.with_recommends,
-          step.effect,
-          step.is_premise() ? Strings{} : roles.packages(step.unwanted),
-          roles.packages(step.moves),
-          step.targets};
+const RoleTable& Setup::roles_of(const Entry& entry) const {
+  return entry.node == 0 ? context_.roles : peer_roles_;
 }
 
 SetupStep Setup::as_premise(Entry& entry) const {
-  SetupStep setup{outline_of(entry.step)};
+  SetupStep setup{outline_of(entry.step, roles_of(entry))};
   setup.premise = [this, &entry](const PackageVersions& installed) {
     const Strings& unwanted = entry.step.unwanted;
-    const auto reason = context_.roles.why_not_absent(unwanted, installed);
+    const auto reason = roles_of(entry).why_not_absent(unwanted, installed);
     entry.record.outcome = reason ? StepOutcome::skipped : StepOutcome::held;
     entry.record.message = reason.value_or("");
     if (reason)
@@ -122,8 +128,8 @@ SetupStep Setup::as_premise(Entry& entry) const {
 }
 
 SetupStep Setup::as_change(Entry& entry) const {
-  const RoleTable& roles = context_.roles;
-  SetupStep setup{outline_of(entry.step)};
+  const RoleTable& roles = roles_of(entry);
+  SetupStep setup{outline_of(entry.step, roles)};
   setup.needs = entry.step.needs;
   setup.key = shell_join({key_of(entry.step), join(setup.packages, " "), join(setup.purged, " "),
                           roles.expand(entry.step.script, std::identity())});
@@ -132,13 +138,13 @@ SetupStep Setup::as_change(Entry& entry) const {
     RecordingNode recorded(node, log);
     recorded.heading(entry.record.phase + ": " + entry.step.description);
     perform_and_record(
-        entry.step, {recorded, nullptr, packages, context_.roles, capabilities_, request_.machine},
+        entry.step, {recorded, nullptr, packages, roles_of(entry), capabilities_, request_.machine},
         {node, log}, entry.record, context_.progress);
   };
   setup.holds = [this, &entry](Node& node, const PackageManager& packages,
                                const Capabilities& capabilities) {
     if (entry.node == 0 && !candidates_.brought_by(entry.step).empty()) return false;
-    StepContext context{node, nullptr, packages, context_.roles, capabilities};
+    StepContext context{node, nullptr, packages, roles_of(entry), capabilities};
     return already_holds(entry.step, context);
   };
   return setup;

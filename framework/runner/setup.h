@@ -7,6 +7,9 @@
 
 namespace gdrlab {
 
+/// The peer is the end that is known to work, so it has the usual driver whatever the node has.
+RoleTable roles_of_peer(const Backend& backend);
+
 /// The steps that bring a scenario's nodes into their starting state.
 class Setup {
  public:
@@ -28,11 +31,12 @@ class Setup {
  private:
   void add_node(Origin origin, const fs::path& log_folder);
   void add_steps(const std::string& phase, const Steps& steps);
-  [[nodiscard]] StepOutline outline_of(const Step& step) const;
+  [[nodiscard]] const RoleTable& roles_of(const Entry& entry) const;
   [[nodiscard]] SetupStep as_premise(Entry& entry) const;
   [[nodiscard]] SetupStep as_change(Entry& entry) const;
 
   RunContext context_;
+  RoleTable peer_roles_;
   const CandidateTracker& candidates_;
   Capabilities capabilities_;
   std::deque<Entry> entries_;  ///< The request's steps point into it.

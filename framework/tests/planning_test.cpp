@@ -183,6 +183,17 @@ TEST_F(Planning, RunsTheArchivesSideOnlyOfWhatDidNotPass) {
   EXPECT_THAT(archive.unfinished, IsEmpty());
 }
 
+TEST_F(Planning, LeavesThePeerItsUsualDriver) {
+  const Steps driver{steps::install({"bare-driver"})};
+  const Scenario both{
+      .id = "a/b", .given = driver, .peer = driver, .then = {steps::load("nvidia")}};
+  run_scenarios(backend, progress,
+                {.scenarios = variants_of({both}, {"open"}, {}), .out = out / "results"});
+  EXPECT_THAT(backend.nodes[0].history, Contains(HasSubstr("nvidia-open-kernel-dkms")));
+  EXPECT_THAT(backend.nodes[1].history, AllOf(Contains(HasSubstr("nvidia-kernel-dkms")),
+                                              Not(Contains(HasSubstr("nvidia-open")))));
+}
+
 TEST_F(Planning, GivesAMatrixOfDriversAndKernels) {
   backend.nodes[0].answers
       ["apt-get install --no-install-recommends --allow-downgrades --yes -o Dpkg::Use-Pty=0 -- "
