@@ -40,7 +40,9 @@ std::string anchor_of(const std::string& role, const PackageVersions& installed)
 /// The pattern for apt. A version without a revision stands for any, and has the installed epoch.
 std::string pattern_for(std::string version, const std::string& installed) {
   if (!contains(version, ":")) version.insert(0, installed.substr(0, installed.find(':') + 1));
-  return contains(version, "-") ? version : version + "[-+~.]*";
+  const bool is_native = !installed.empty() && !contains(installed, "-");
+  // apt takes one star off the end before it reads the rest as a glob.
+  return contains(version, "-") || is_native ? version : version + "[-+~.]**";
 }
 
 /// Ubuntu's names have the driver's branch in them.

@@ -1,5 +1,8 @@
 #include "framework/packages/move.h"
 
+#include <fmt/core.h>
+
+#include "framework/base/process.h"
 #include "framework/tests/fakes.h"
 
 namespace gdrlab {
@@ -53,13 +56,36 @@ TEST(Move, TakesAPackagesSiblingsAlong) {
 TEST(Move, FollowsPrebuiltModulesToAnotherBranch) {
   const PackageRequest request = move_on(prebuilt, {"driver=550.90.07"}).request;
   EXPECT_THAT(request.names,
-              UnorderedElementsAre("nvidia-kernel-common-550-server=550.90.07[-+~.]*",
-                                   "nvidia-utils-550-server=550.90.07[-+~.]*",
-                                   "nvidia-imex-550=1:550.90.07[-+~.]*",
+              UnorderedElementsAre("nvidia-kernel-common-550-server=550.90.07[-+~.]**",
+                                   "nvidia-utils-550-server=550.90.07[-+~.]**",
+                                   "nvidia-imex-550=1:550.90.07[-+~.]**",
                                    "linux-modules-nvidia-550-server-nvidia"));
   EXPECT_THAT(
       MatchingPackages::of(request, {}, {{"nvidia-kernel-common-550-server", "550.90.07-1"}}).names,
       ElementsAre("libnvidia-nscq-550"));
+}
+
+/// Whether the real apt takes `version` for the one that `--to aa=WANTED` asks for.
+bool apt_takes(const std::string& version, const std::string& wanted,
+               const std::string& installed) {
+  const TempDir root;
+  write_file(
+      root / "status",
+      fmt::format("Package: aa\nStatus: install ok installed\nArchitecture: all\nVersion: {}\n",
+                  version));
+  const Strings names = move_on("aa aa " + installed, {"aa=" + wanted}).request.names;
+  return run_on_host({{"apt-get", "--simulate", "-o", "Dir=" + root.path().string(), "-o",
+                       "Dir::State::status=" + (root / "status").string(), "install", names.at(0)}})
+             .status == 0;
+}
+
+TEST(Move, NamesVersionsAsTheRealAptReadsThem) {
+  for (const auto* version : {"2.10-1", "2.10+ds-1", "2.10.3-0+deb12u1"})
+    EXPECT_TRUE(apt_takes(version, "2.10", "1-1")) << version;
+  EXPECT_TRUE(apt_takes("1:2.10-1", "2.10", "1:1-1"));
+  EXPECT_TRUE(apt_takes("2.10", "2.10", "1"));
+  EXPECT_FALSE(apt_takes("2.10-1", "2.1", "1-1"));
+  EXPECT_FALSE(apt_takes("2.10-2", "2.10-1", "1-1"));
 }
 
 TEST(Move, NeedsSomethingToMove) {
