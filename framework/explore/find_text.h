@@ -2,6 +2,7 @@
 
 #include "framework/explore/exploration.h"
 #include "framework/explore/plan.h"
+#include "framework/explore/start.h"
 #include "framework/results/result.h"
 
 namespace gdrlab::explore {
@@ -17,6 +18,6 @@ std::string flow_of(const Find& find, const Plan& plan);
 
 /// A draft for a bug tracker, in Markdown, from the run that confirmed the find.
 std::string bug_report_of(const Find& find, const Plan& plan, const RoleTable& roles,
-                          const RunResult& run);
+                          const Start& start, const RunResult& run);
 
 }  // namespace gdrlab::explore

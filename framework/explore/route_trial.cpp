@@ -7,6 +7,7 @@
 #include "framework/base/digest.h"
 #include "framework/diagnosis/logs/attribution.h"
 #include "framework/explore/symptom.h"
+#include "framework/node/operations.h"
 #include "framework/packages/apt/apt.h"
 #include "framework/runner/active_testbed.h"
 
@@ -146,12 +147,15 @@ class RouteTrial {
 
 }  // namespace
 
-Diagnosis diagnose_start(const RunContext& context, const Plan& plan, const fs::path& log_folder) {
+Start examine_start(const RunContext& context, const Plan& plan, const fs::path& log_folder) {
   Scenario scenario = plan.start;
   scenario.then = plan.parts.back().steps;
   ScenarioResult unused;
   try {
-    return ActiveTestbed(context, scenario, log_folder, unused).diagnose_node();
+    ActiveTestbed active(context, scenario, log_folder, unused);
+    Node& node = active.testbed().node(0);
+    return {active.diagnose_node(), running_on(node).kernel,
+            active.testbed().package_manager(0).installed(node)};
   } catch (const std::runtime_error& error) {
     throw TestbedError(fmt::format("no route of the plan can start: {}", error.what()));
   }

@@ -2,12 +2,12 @@
 
 #include "framework/explore/exploration.h"
 #include "framework/explore/plan.h"
+#include "framework/explore/start.h"
 #include "framework/runner/context.h"
 
 namespace gdrlab::explore {
 
-/// The node's diagnosis before any action.
-Diagnosis diagnose_start(const RunContext& context, const Plan& plan, const fs::path& log_folder);
+Start examine_start(const RunContext& context, const Plan& plan, const fs::path& log_folder);
 
 /// Runs a route, with its first actions as a set-up, so that their states are saved for other
 /// routes. A cause must be new since `start`, or be in the broken step's output. Throws

@@ -80,14 +80,14 @@ class BackendRunner : public RouteRunner {
   [[nodiscard]] const Exploration& so_far() const { return folder_.so_far(); }
 
   Trial run(const Route& route, bool with_then) override {
-    if (!start_) start_ = diagnose_start(context_, plan_, fresh_logs("start"));
+    const Diagnosis& before = start().diagnosis;
     context_.backend.prepare(request_.packages);  // Each route may have saved states.
     std::string name = "route";
     for (const std::size_t action : route) name += fmt::format("-{}", action + 1);
     context_.progress.say(fmt::format("{}: {}",
                                       route.size() == plan_.action_count() ? "Route" : "Shrinking",
                                       plan_.describe(route)));
-    Trial trial = try_route(context_, plan_, *start_, route, with_then, fresh_logs(name));
+    Trial trial = try_route(context_, plan_, before, route, with_then, fresh_logs(name));
     Find seen{trial.fault.value_or(Fault{}), route};
     if (trial.ended_at) seen.route.resize(*trial.ended_at + 1);
     context_.progress.say(indent(trial.fault    ? describe(seen, plan_)
@@ -118,7 +118,7 @@ class BackendRunner : public RouteRunner {
     if (!find.is_confirmed) return;
     find.known_as = scenario_declaring(find, request_.catalogue);
     folder_.add_found(find.name + ".yaml", text);
-    folder_.add_found(find.name + ".md", bug_report_of(find, plan_, roles_, run));
+    folder_.add_found(find.name + ".md", bug_report_of(find, plan_, roles_, start(), run));
   }
 
   void save(const Exploration& exploration) override {
@@ -132,6 +132,10 @@ class BackendRunner : public RouteRunner {
   }
 
  private:
+  const Start& start() {
+    return start_ ? *start_ : start_.emplace(examine_start(context_, plan_, fresh_logs("start")));
+  }
+
   [[nodiscard]] fs::path fresh_logs(const std::string& name) const {
     remove_tree(folder_.logs() / name);
     return folder_.logs() / name;
@@ -154,7 +158,7 @@ class BackendRunner : public RouteRunner {
   Folder folder_;
   std::size_t routes_shown_;
   Stopwatch watch_;
-  std::optional<Diagnosis> start_;
+  std::optional<Start> start_;
   std::set<std::string> names_;
 };
 

@@ -5,8 +5,10 @@
 #include "framework/base/interrupt.h"
 #include "framework/base/resources.h"
 #include "framework/explore/explorer.h"
+#include "framework/explore/find_text.h"
 #include "framework/explore/run.h"
 #include "framework/explore/symptom.h"
+#include "framework/runner/context.h"
 #include "framework/scenario/flow.h"
 #include "framework/tests/fakes.h"
 
@@ -206,6 +208,29 @@ TEST_F(Plans, AFindIsAFlowThatDeclaresItsBreakageAndABugReport) {
               HasSubstr("    apt-get install --no-install-recommends early\n    apt-get install "
                         "--no-install-recommends late\n"));
   EXPECT_THAT(read_file(out / "report.html"), HasSubstr("refused"));
+}
+
+TEST_F(Plans, ABugReportHasTheNodesOwnVersionsAndShowsTheSymptom) {
+  const Plan plan = load(
+      "given: [boot-kernel: [kernel/previous], install: [driver/release]]\n"
+      "actions: [install: [ofed/vendor-next], upgrade]");
+  const Start start{
+      .kernel = "6.1.0-47-amd64",
+      .packages = {
+          {"bash", "5"}, {"libcuda1", "535.1-1"}, {"nvidia-fabricmanager-535", "535.1-1"}}};
+  RunResult run{.platform = {"vm", "bookworm"}};
+  run.scenarios = {
+      {.steps = {{.phase = "peer", .packages = {{"libcuda1", "", "535.2-1"}}},
+                 {.phase = "when", .packages = {{"mlnx-ofed-kernel-dkms", "", "24.10"}}}}}};
+  const Find find{.fault = {.part = 1, .symptom = "no room"},
+                  .route = {0, 1},
+                  .output = "there is no room\n" + join(Strings(40, "aftermath"), "\n")};
+  EXPECT_THAT(bug_report_of(find, plan, roles_for(backend, {}), start, run),
+              AllOf(HasSubstr("kernel is 6.1.0-47-amd64, with its headers, as root:\n\n"
+                              "    apt-get -t bookworm install"),
+                    HasSubstr(" libcuda1 nvidia-fabricmanager-535=535.1-1\n"),
+                    HasSubstr(" mlnx-ofed-kernel-dkms=24.10 "), HasSubstr("    there is no room\n"),
+                    HasSubstr("    libcuda1 535.1-1\n"), Not(HasSubstr("bash"))));
 }
 
 TEST_F(Plans, TheSamePlanWithoutTheFaultGivesNoFind) {
