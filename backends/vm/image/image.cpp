@@ -94,7 +94,7 @@ Image obtain_image(Cache& cache, Archive& archive, const Recipe& recipe, Progres
     progress.say(fmt::format(
         "There is no {} in {} yet. gdrlab downloads {} of Debian's packages for it, and NVIDIA's "
         "driver, some 150 MiB, when a scenario installs that. On 2 cores without KVM the first "
-        "verdict takes 10 to 20 minutes, and later ones 1 to 3.",
+        "verdict takes 5 to 20 minutes, and later ones 1 to 3.",
         label, cache.root().string(), format_size(bytes)));
     const Progress::Task task(progress, "build the " + label);
     build_image(folder, archive, recipe);
