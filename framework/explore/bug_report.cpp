@@ -111,6 +111,27 @@ PackageVersions versions_at_end(const Start& start, const ScenarioResult& result
   return versions;
 }
 
+/// What the diagnosis saw of the cause, such as a compiler's first error. Empty if it saw nothing.
+std::string evidence_for(const std::string& cause, const ScenarioResult& result) {
+  constexpr std::size_t most = 3;
+  const auto& findings = result.diagnosis.findings;
+  const auto found = std::ranges::find(findings, cause, &Finding::cause);
+  if (found == findings.end() || found->evidence.empty()) return "";
+  Strings evidence = found->evidence;
+  evidence.resize(std::min(evidence.size(), most));
+  return "\nThe evidence:\n\n" + block(join(evidence, "\n"));
+}
+
+/// Where the reader gets the packages that were stand-ins in the run. Empty if there were none.
+std::string vendor_sources(const ScenarioResult& result) {
+  std::string text;
+  if (result.stand_ins.contains("ofed"))
+    text += "OFED's packages are in NVIDIA's DOCA repository.\n";
+  if (result.stand_ins.contains("fabricmanager"))
+    text += "Fabric manager is in NVIDIA's CUDA repository.\n";
+  return text.empty() ? text : "\n" + text;
+}
+
 }  // namespace
 
 std::string bug_report_of(const Find& find, const Plan& plan, const RoleTable& roles,
@@ -142,7 +163,8 @@ std::string bug_report_of(const Find& find, const Plan& plan, const RoleTable& r
       text +=
           "\nThe likely cause, and a way out:\n\n" + block(cause.meaning + ".\n" + cause.remedy);
   }
-  return text + "\nVersions:\n\n" + script.versions_among(versions) +
+  text += evidence_for(fault.cause, result);
+  return text + "\nVersions:\n\n" + script.versions_among(versions) + vendor_sources(result) +
          fmt::format("\nIt was seen twice in a virtual machine, with stand-ins for: {}.\n",
                      join({result.stand_ins.begin(), result.stand_ins.end()}, ", "));
 }

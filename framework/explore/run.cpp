@@ -8,6 +8,7 @@
 #include "framework/explore/explorer.h"
 #include "framework/explore/find_text.h"
 #include "framework/explore/folder.h"
+#include "framework/explore/known_find.h"
 #include "framework/explore/page.h"
 #include "framework/explore/route_trial.h"
 #include "framework/explore/symptom.h"
@@ -37,16 +38,6 @@ std::string subject_of(const Request& request) {
   }
   for (const auto& part : request.plan.parts) digest.field(std::to_string(part.steps.size()));
   return digest.finish();
-}
-
-std::string scenario_declaring(const Find& find, const std::vector<Scenario>& catalogue) {
-  const auto declares = [&](const Scenario& scenario) {
-    const auto& known = scenario.known_breakage;
-    return known && !known->cause.empty() && known->cause == find.fault.cause &&
-           contains(find.output, known->symptom);
-  };
-  const auto found = std::ranges::find_if(catalogue, declares);
-  return found == catalogue.end() ? "" : found->id;
 }
 
 /// A flow with no known breakage shows its fault by failing in the right way.
@@ -116,7 +107,8 @@ class BackendRunner : public RouteRunner {
     if (result.verdict == Verdict::error) throw TestbedError(result.message);
     find.is_confirmed = repeats(find, flow, result);
     if (!find.is_confirmed) return;
-    find.known_as = scenario_declaring(find, request_.catalogue);
+    find.known_as =
+        scenario_declaring(find, plan_, request_.catalogue, roles_, run.platform.release);
     folder_.add_found(find.name + ".yaml", text);
     folder_.add_found(find.name + ".md", bug_report_of(find, plan_, roles_, start(), run));
   }

@@ -19,8 +19,10 @@ std::string telling_line(const Strings& all) {
   // dpkg and apt only report that a maintainer script has failed, after the script has said why.
   static const RE2 aftermath(R"(^(dpkg: error processing|E: Sub-process|Errors were encountered))",
                              RE2::Latin1);
+  // DKMS prints this before it says which stage has failed.
+  constexpr std::string_view heading = "Failed command:";
   for (auto line = all.begin(); line != all.end(); ++line) {
-    if (!RE2::PartialMatch(*line, complaint)) continue;
+    if (*line == heading || !RE2::PartialMatch(*line, complaint)) continue;
     const bool says_more =
         line->ends_with(':') && line + 1 != all.end() && RE2::PartialMatch(*line, aftermath);
     return says_more ? line[1] : *line;

@@ -198,14 +198,8 @@ class ScenarioRun {
 
   [[nodiscard]] const KnownBreakage* known_breakage() const {
     const auto& known = scenario_.known_breakage;
-    if (!known) return nullptr;
-    const std::string& distribution = context_.roles.name();
-    const auto is_here = [&](const std::string& place) {
-      return place == distribution ||
-             place == distribution + "/" + context_.backend.platform().release;
-    };
-    const Strings& places = known->distributions;
-    return places.empty() || std::ranges::any_of(places, is_here) ? &*known : nullptr;
+    const std::string release = context_.backend.platform().release;
+    return known && known->applies_to(context_.roles.name(), release) ? &*known : nullptr;
   }
 
   std::optional<Break> follow(const Plan& plan, std::size_t first = 0) {

@@ -18,6 +18,11 @@ Steps all_steps(const Scenario& scenario) {
 
 }  // namespace
 
+bool KnownBreakage::applies_to(const std::string& distribution, const std::string& release) const {
+  return distributions.empty() || includes(distributions, distribution) ||
+         includes(distributions, distribution + "/" + release);
+}
+
 Capabilities needs_of(const Scenario& scenario) {
   Capabilities needs = scenario.requirements;
   if (scenario.peer) needs.insert(Trait::two_nodes);

@@ -24,6 +24,7 @@ struct KnownBreakage {
   std::optional<Steps> instead;  ///< Or: restart from `given`, with these steps as `when`.
 
   [[nodiscard]] bool has_cure() const { return instead || remedy; }
+  [[nodiscard]] bool applies_to(const std::string& distribution, const std::string& release) const;
 };
 
 /// States behaviour that users want. It names no backend.

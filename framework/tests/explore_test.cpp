@@ -6,6 +6,7 @@
 #include "framework/base/resources.h"
 #include "framework/explore/explorer.h"
 #include "framework/explore/find_text.h"
+#include "framework/explore/known_find.h"
 #include "framework/explore/run.h"
 #include "framework/explore/symptom.h"
 #include "framework/runner/context.h"
@@ -139,6 +140,9 @@ TEST(Symptom, IsTheFirstComplaintWithoutWhatVaries) {
   EXPECT_EQ(symptom_in("dpkg: error processing archive /tmp/a-X/b.deb (--unpack):\n trying to "
                        "overwrite '/a', which is also in package c 1.0"),
             "trying to overwrite '/a', which is also in package c");
+  EXPECT_EQ(symptom_in("Building module(s)...(bad exit status: 2)\nFailed command:\nmake modules\n"
+                       "Error! Bad return status for module build on kernel: 6.12.1 (x86_64)"),
+            "Error! Bad return status for module build on kernel:");
   EXPECT_EQ(symptom_in("Setting up b\nthe index is stale\n"), "the index is stale");
   EXPECT_EQ(symptom_in(""), "");
 }
@@ -231,6 +235,61 @@ TEST_F(Plans, ABugReportHasTheNodesOwnVersionsAndShowsTheSymptom) {
                     HasSubstr(" libcuda1 nvidia-fabricmanager-535=535.1-1\n"),
                     HasSubstr(" mlnx-ofed-kernel-dkms=24.10 "), HasSubstr("    there is no room\n"),
                     HasSubstr("    libcuda1 535.1-1\n"), Not(HasSubstr("bash"))));
+}
+
+TEST_F(Plans, ABugReportSaysWhereToGetThePackagesThatWereStandIns) {
+  const Plan plan = load("actions: [install: [ofed]]");
+  RunResult run{.platform = {"vm", "bookworm"}};
+  run.scenarios = {{.stand_ins = {"gpu", "ofed"}}};
+  EXPECT_THAT(bug_report_of({.route = {0}}, plan, roles_for(backend, {}), {}, run),
+              AllOf(HasSubstr("NVIDIA's DOCA repository"), Not(HasSubstr("Fabric manager"))));
+}
+
+TEST_F(Plans, ABugReportQuotesTheEvidenceForItsCause) {
+  const Plan plan = load("actions: [install: [driver]]");
+  RunResult run{.platform = {"vm", "bookworm"}, .scenarios = {{}}};
+  run.scenarios[0].diagnosis.findings = {
+      {.cause = "nouveau-bound", .evidence = {"nouveau has the GPU"}},
+      {.cause = "dkms-build-failed", .evidence = {"a.c:1: error: too few arguments"}}};
+  const Find find{.fault = {.cause = "dkms-build-failed"}, .route = {0}};
+  EXPECT_THAT(bug_report_of(find, plan, roles_for(backend, {}), {}, run),
+              AllOf(HasSubstr("    a.c:1: error: too few arguments\n"), Not(HasSubstr("nouveau"))));
+}
+
+TEST_F(Plans, AFindIsKnownOnlyFromAScenarioThatBreaksAtTheSameStepOnThisRelease) {
+  std::vector<Scenario> catalogue;
+  for (const std::string name :
+       {"install/doca-ibutils-conflict", "install/peermem-after-ofed", "upgrade/kernel-too-new",
+        "install/legacy-peermem-deb", "upgrade/ofed-under-peermem"})
+    catalogue.push_back(load_flow(data_path("suites/" + name + ".yaml"), name));
+  const Plan plan = load(
+      "actions: [install: [kernel], install: [driver], install: [ofed]]\n"
+      "then: [load: nvidia-peermem, load: rpcrdma]");
+  const auto known_as = [&](const Find& find, const std::string& release = "trixie") {
+    return scenario_declaring(find, plan, catalogue, roles_for(backend, {}), release);
+  };
+
+  const auto build_fails_in = [](std::size_t action) {
+    return Find{.fault = {.part = action, .cause = "dkms-build-failed"},
+                .output = "Error! Bad return status for module build"};
+  };
+  EXPECT_EQ(known_as(build_fails_in(0)), "upgrade/kernel-too-new");
+  EXPECT_EQ(known_as(build_fails_in(0), "bookworm"), "");
+  EXPECT_EQ(known_as(build_fails_in(1)), "");
+  EXPECT_EQ(known_as({.fault = {.part = 1, .cause = "package-conflict"},
+                      .output = "trying to overwrite '/a'"}),
+            "");
+
+  const auto load_fails_at = [](std::size_t step) {
+    return Find{.fault = {.part = 3, .step = step, .cause = "module-symbol-mismatch"},
+                .output = "Invalid argument"};
+  };
+  EXPECT_EQ(known_as(load_fails_at(0)), "upgrade/ofed-under-peermem");
+  EXPECT_EQ(known_as(load_fails_at(1)), "");
+
+  const Fault finding{.kind = Fault::Kind::finding, .cause = "peermem-built-without-ofed"};
+  EXPECT_EQ(known_as({.fault = finding, .route = {1, 2}}), "install/peermem-after-ofed");
+  EXPECT_EQ(known_as({.fault = finding, .route = {2, 0}}), "");
 }
 
 TEST_F(Plans, TheSamePlanWithoutTheFaultGivesNoFind) {
