@@ -14,5 +14,5 @@ then:
   - install: [fabricmanager]
   - reboot
   - load: nvidia-peermem
-  - load: nvidia-fs
   - gpudirect: works
+  - load: nvidia-fs # Last, so that a release on which it never loads still has its transfer checked.
