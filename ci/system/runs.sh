@@ -20,7 +20,12 @@ expect() {
 # Usage: look_up PACKAGE version|sha256, of the archive's package. That is then in the cache.
 look_up() {
     mkdir -p "$work/own"
-    echo "{summary: It can be had, then: [fetch: [$1]]}" >"$work/own/fetch.yaml"
+    # A package that the image has would not be fetched, so it is purged first.
+    cat >"$work/own/fetch.yaml" <<END
+summary: It can be had
+when: [run: "! dpkg --status $1 || apt-get purge --yes $1"]
+then: [fetch: [$1]]
+END
     run 0 --suite-dir "$work/own" own/fetch >&2
     jq --raw-output --arg name "$1" "first(.scenarios[0].packages[], .packages[] |
         select(.name == \$name)).$2" "$work/results/results.json"
