@@ -5,6 +5,7 @@ reference: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/1272
 tags: [slow]
 fault_from: real
 given:
+  - absent: [ofed, driver]
   - boot-kernel: [kernel/release]
   - install: [ofed]
 when:
