@@ -5,7 +5,8 @@
 namespace gdrlab::explore {
 namespace {
 
-bool do_the_same(const Step& one, const Step& other, const RoleTable& roles) {
+/// Steps with packages are compared by the packages' names, without their versions.
+bool is_same_step(const Step& one, const Step& other, const RoleTable& roles) {
   if (one.packages.empty() || other.packages.empty()) return key_of(one) == key_of(other);
   return one.effect == other.effect &&
          std::ranges::is_permutation(names_on_node(roles.packages(one.packages)),
@@ -28,13 +29,13 @@ std::string scenario_declaring(const Find& find, const Plan& plan,
     if (fault.kind == Fault::Kind::broken_step) {
       const Step& broken = plan.parts.at(fault.part).steps.at(fault.step);
       return contains(find.output, known.symptom) &&
-             do_the_same(broken, breaking_step(scenario, known), roles);
+             is_same_step(broken, breaking_step(scenario, known), roles);
     }
     // No step broke, so the scenario must test the action that brought the fault about.
     if (find.route.empty()) return false;
     const Steps& last = plan.parts.at(find.route.back()).steps;
     const auto same = [&](const Step& one, const Step& other) {
-      return do_the_same(one, other, roles);
+      return is_same_step(one, other, roles);
     };
     return std::ranges::find_first_of(last, scenario.when, same) != last.end();
   };
